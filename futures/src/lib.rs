@@ -1,0 +1,1 @@
+//! Promises, combinators and strands.

@@ -1,0 +1,1 @@
+//! A thread pool with timers and cleanup groups.

@@ -1,0 +1,7 @@
+//! Deterministic concurrency testing.
+
+pub mod alloc;
+mod plain;
+pub mod trace;
+
+pub use plain::*;

@@ -1,5 +1,7 @@
 //! What the simulator's tests share.
 
+mod manual;
+
 /// Compares `$text` with `snapshots/$name.snap`.
 #[macro_export]
 macro_rules! assert_snapshot {

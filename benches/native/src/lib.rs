@@ -1,0 +1,1 @@
+//! Benchmarks of the production libraries, built without the simulator. See `src/bin`.

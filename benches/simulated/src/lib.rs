@@ -1,0 +1,1 @@
+//! The corpus, compiled once for each back end.

@@ -1,0 +1,1 @@
+//! Compiles every Rust sample in the manual as a doctest.

@@ -1,6 +1,8 @@
 //! Deterministic concurrency testing.
 
 pub mod alloc;
+#[cfg(feature = "os")]
+pub mod os;
 mod plain;
 pub mod trace;
 

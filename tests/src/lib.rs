@@ -1,6 +1,10 @@
 //! What the simulator's tests share.
 
+pub mod litmus;
 mod manual;
+mod support;
+
+pub use support::{for_all, for_each, outcomes};
 
 /// Compares `$text` with `snapshots/$name.snap`.
 #[macro_export]

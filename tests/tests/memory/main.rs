@@ -1,0 +1,3 @@
+//! The memory model: weak atomics, data races and leaks.
+
+mod oracle;

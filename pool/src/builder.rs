@@ -42,7 +42,7 @@ impl Builder {
     /// Adds workers up to this many while all are busy, and lowers the minimum to match. 0 means 1.
     ///
     /// By default a pool grows to one worker for each CPU, and by one more for each callback that
-    /// [runs long](crate::Environment::runs_long), up to 500.
+    /// [runs long](crate::Environment::runs_long) or waits for others of the pool, up to 500.
     pub fn max_threads(mut self, max: usize) -> Self {
         self.limits = self.limits.with_max(max);
         self

@@ -154,6 +154,10 @@ impl Pool {
 
     /// Like [`stop`](Self::stop), but cancels what is queued, on this thread. What is running
     /// finishes.
+    ///
+    /// # Panics
+    ///
+    /// With the first panic of a cancelled closure's destructor, once all are dropped.
     #[track_caller]
     pub fn hard_stop(&self) {
         let _row = trace::call(format_args!("hard stop pool"));

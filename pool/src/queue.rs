@@ -56,11 +56,11 @@ impl Queue {
         self.ring.pop_front().or_else(|| self.jobs.pop_task())
     }
 
-    /// Moves the oldest `count` entries to `empty`.
-    pub(crate) fn hand_over(&mut self, count: usize, empty: &mut Self) {
+    /// Moves the oldest `count` entries to the back of `other`.
+    pub(crate) fn hand_over(&mut self, count: usize, other: &mut Self) {
         let closures = count.min(self.ring.len());
-        empty.ring.extend(self.ring.drain(..closures));
-        (closures..count).filter_map(|_| self.jobs.pop()).for_each(|job| empty.jobs.push(job));
+        self.ring.drain(..closures).for_each(|task| task.push_onto(other));
+        (closures..count).filter_map(|_| self.jobs.pop()).for_each(|job| job.push_onto(other));
     }
 
     /// Gives back the memory that a burst took.
@@ -72,6 +72,16 @@ impl Queue {
     #[cold]
     fn move_jobs_to_ring(&mut self) {
         self.ring.extend(std::iter::from_fn(|| self.jobs.pop_task()));
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        let mut verdict = Ok(());
+        while let Some(task) = self.pop() {
+            keep_first(&mut verdict, catch(|| drop(task)));
+        }
+        resume(verdict);
     }
 }
 
@@ -112,15 +122,5 @@ impl JobList {
 
     fn pop_task(&mut self) -> Option<Task> {
         self.pop().map(|job| Task::new(traced(|| job.run())))
-    }
-}
-
-impl Drop for JobList {
-    fn drop(&mut self) {
-        let mut cancelled = Ok(());
-        while let Some(job) = self.pop() {
-            keep_first(&mut cancelled, catch(|| drop(job)));
-        }
-        resume(cancelled);
     }
 }

@@ -191,9 +191,16 @@ impl Object {
         mut calls: MutexGuard<'a, Calls>,
         done: impl Fn(&Calls) -> bool,
     ) -> MutexGuard<'a, Calls> {
+        if done(&calls) {
+            return calls;
+        }
+        // A worker that waits runs long, or nested waits would use up a pool that could still grow.
+        let own_pool = Some(self.scheduler()).filter(|scheduler| scheduler.is_current());
+        own_pool.inspect(|scheduler| scheduler.lock().begin_long());
         calls.waiters += 1;
-        let mut calls = unpoisoned(self.changed.wait_while(calls, |calls| !done(calls)));
+        calls = unpoisoned(self.changed.wait_while(calls, |calls| !done(calls)));
         calls.waiters -= 1;
+        own_pool.inspect(|scheduler| scheduler.lock().end_long());
         calls
     }
 

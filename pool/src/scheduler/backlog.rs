@@ -148,11 +148,12 @@ impl Backlog {
     }
 
     /// Removes every task, to be cancelled by dropping the result outside the lock.
-    pub(super) fn take_all(&mut self) -> impl Sized + use<> {
-        let [high, normal, low] = mem::take(&mut self.shared);
-        let stocks: Vec<Stock> =
-            self.stocked.drain(..).map(|owner| mem::take(&mut *owner.stock())).collect();
-        (high, stocks, normal, low, mem::take(&mut self.held_back))
+    pub(super) fn take_all(&mut self) -> Queue {
+        let [mut all, normal, low] = mem::take(&mut self.shared);
+        let stocks = self.stocked.drain(..).map(|owner| mem::take(&mut *owner.stock()).queue);
+        stocks.chain([normal, low]).for_each(|mut queue| queue.hand_over(queue.len(), &mut all));
+        self.held_back.drain(..).for_each(|(_, task)| task.push_onto(&mut all));
+        all
     }
 
     pub(super) fn shrink(&mut self) {

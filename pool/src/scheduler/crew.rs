@@ -84,6 +84,11 @@ impl Crew {
         self.threads < self.limits.max.min(self.limits.for_short.saturating_add(self.long))
     }
 
+    #[inline]
+    pub(super) fn is_too_large(&self) -> bool {
+        self.threads > self.limits.max
+    }
+
     pub(super) fn may_shrink(&self) -> bool {
         self.threads > self.limits.min.max(usize::from(self.objects > 0))
     }

@@ -45,7 +45,8 @@ pub(crate) struct State {
 pub(super) struct Hint(AtomicU8);
 
 impl Hint {
-    const HIGH: u8 = 1;
+    /// A high task is queued, or there are too many workers.
+    const URGENT: u8 = 1;
     const NORMAL: u8 = 2;
     const ANY: u8 = 4;
     const STOPPED: u8 = 8;
@@ -63,7 +64,7 @@ impl Hint {
 
     #[inline]
     pub(super) fn is_urgent(&self) -> bool {
-        self.has(Self::HIGH)
+        self.has(Self::URGENT)
     }
 
     pub(super) fn is_worth_a_look(&self) -> bool {
@@ -137,7 +138,7 @@ impl State {
 
     #[inline]
     fn hint(&self) -> u8 {
-        (u8::from(self.backlog.has(Priority::High)) * Hint::HIGH)
+        (u8::from(self.backlog.has(Priority::High) | self.crew.is_too_large()) * Hint::URGENT)
             | (u8::from(self.backlog.has(Priority::Normal)) * Hint::NORMAL)
             | (u8::from(self.backlog.has_any()) * Hint::ANY)
             | (u8::from(self.phase >= Phase::Stopped) * Hint::STOPPED)

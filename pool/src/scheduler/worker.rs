@@ -129,7 +129,7 @@ impl<'a> Shift<'a> {
     /// Finds a task, sleeping as long as it takes, or breaks with the lock held to leave.
     fn search(&self, mut state: Locked<'a>) -> ControlFlow<Locked<'a>, Task> {
         let (mut spun, mut expired) = (self.scheduler.0.config.spins == 0, false);
-        while state.crew.threads <= state.crew.limits.max {
+        while !state.crew.is_too_large() {
             if let Some(task) = state.backlog.take(self.me) {
                 state.crew.searching -= 1;
                 return Continue(task);

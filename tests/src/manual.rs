@@ -1,1 +1,5 @@
 //! Compiles every Rust sample in the manual as a doctest.
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/pool.md")]
+struct Pool;

@@ -56,7 +56,7 @@ impl Pool {
 
     /// Queues `work` to run once. It allocates nothing of its own for up to three words of captures.
     ///
-    /// Fails if the pool has stopped, or has no worker and cannot start one.
+    /// Fails if the pool has stopped, or cannot start a worker and has none but those that run long.
     #[inline]
     #[track_caller]
     pub fn post(&self, work: impl FnOnce() + Send + 'static) -> Result<(), Error> {

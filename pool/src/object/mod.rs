@@ -21,9 +21,13 @@ use crate::{Error, Outcome, catch, inside, resume, unpoisoned};
 use life::Life;
 use replait::cell::UnsafeCell;
 use replait::sync::{Arc, Condvar, Mutex, MutexGuard};
+use replait::time::Duration;
 use replait::trace::{self, Label};
 use std::collections::VecDeque;
 use std::mem;
+
+/// How often a waiting worker tries again to start the worker that it may be waiting for.
+const SPAWN_RETRY: Duration = Duration::from_millis(10);
 
 /// The user's closures. They may borrow for `'env`, so they go at release, not with the object.
 struct Code<'env> {
@@ -91,7 +95,7 @@ impl Object {
         if calls.life != Life::Open {
             return Err(Error::Closed);
         }
-        let mut state = this.scheduler().admit()?;
+        let mut state = this.scheduler().open()?;
         calls.queued += 1;
         calls.outcomes.extend(outcome);
         Self::issue_ticket(this, &mut calls, &mut state);
@@ -198,6 +202,9 @@ impl Object {
         let own_pool = Some(self.scheduler()).filter(|scheduler| scheduler.is_current());
         own_pool.inspect(|scheduler| scheduler.lock().begin_long());
         calls.waiters += 1;
+        while !done(&calls) && own_pool.is_some_and(|scheduler| scheduler.lock().lacks_worker()) {
+            calls = unpoisoned(self.changed.wait_timeout(calls, SPAWN_RETRY)).0;
+        }
         calls = unpoisoned(self.changed.wait_while(calls, |calls| !done(calls)));
         calls.waiters -= 1;
         own_pool.inspect(|scheduler| scheduler.lock().end_long());

@@ -79,6 +79,12 @@ impl Crew {
         self.threads - self.searching - self.idle.len()
     }
 
+    /// Whether there is no worker but those that run long, and so may never come back.
+    #[inline]
+    pub(super) fn is_tied_up(&self) -> bool {
+        self.long >= self.threads && self.busy() == self.threads
+    }
+
     #[inline]
     pub(super) fn may_grow(&self) -> bool {
         self.threads < self.limits.max.min(self.limits.for_short.saturating_add(self.long))

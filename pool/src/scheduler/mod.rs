@@ -80,11 +80,11 @@ impl Scheduler {
         if state.phase < Phase::Stopped { Ok(state) } else { Err(Error::Stopped) }
     }
 
-    /// Locks the scheduler if it accepts tasks, with at least one worker to run them.
+    /// Locks the scheduler if it accepts tasks, and adds a worker if none is likely to come to them.
     #[inline]
     pub(crate) fn admit(&self) -> Result<Locked<'_>, Error> {
         let mut state = self.open()?;
-        if state.crew.threads == 0 {
+        if state.crew.is_tied_up() && state.crew.may_grow() {
             state.spawn()?;
         }
         Ok(state)

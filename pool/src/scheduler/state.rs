@@ -82,6 +82,11 @@ impl State {
         self.phase >= Phase::Stopped && self.crew.threads == 0
     }
 
+    /// Whether a task waits for a worker that failed to start. Unlocking tries again.
+    pub(crate) fn lacks_worker(&self) -> bool {
+        self.backlog.has_any() && self.crew.searching == 0 && self.crew.may_grow()
+    }
+
     pub(crate) fn threads(&self) -> usize {
         self.crew.threads
     }

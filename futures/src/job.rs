@@ -77,6 +77,11 @@ impl Job {
     pub unsafe fn from_raw(header: NonNull<JobHeader>) -> Self {
         Self(header)
     }
+
+    #[inline]
+    pub(crate) fn header(&self) -> NonNull<JobHeader> {
+        self.0
+    }
 }
 
 impl Drop for Job {

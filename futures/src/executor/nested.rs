@@ -1,0 +1,66 @@
+//! Keeps the stack flat when an executor runs or refuses jobs inside `submit`.
+//!
+//! Each such job would submit the next from inside the last. Past a small depth, a job instead
+//! leaves what follows it to the call that submitted it. Only the thread itself can tell whether
+//! that call is still on its stack, hence the crate's one thread-local. It owns nothing between calls.
+
+use crate::state::{Next, drive};
+use crate::{Executor, Job, JobHeader};
+use std::cell::Cell;
+use std::ptr::NonNull;
+
+const MAX_DEPTH: usize = 8;
+
+/// The innermost call to [`submit`] on a thread.
+#[derive(Clone, Copy)]
+struct Call {
+    job: Option<NonNull<JobHeader>>,
+    depth: usize,
+    left: Next,
+}
+
+replait::thread_local! {
+    static CALL: Cell<Call> = const { Cell::new(Call { job: None, depth: 0, left: None }) };
+}
+
+/// Puts back the call further out.
+struct Outer(Call);
+
+impl Drop for Outer {
+    #[inline]
+    fn drop(&mut self) {
+        // SAFETY: what a job left is ours. It is still here only if the executor panicked.
+        unsafe { drive(CALL.replace(self.0).left) }
+    }
+}
+
+/// Submits `job`, and returns what it left to do, if anything.
+#[inline]
+#[must_use]
+pub(crate) fn submit(executor: &impl Executor, job: Job) -> Next {
+    let outer = Outer(CALL.get());
+    let call = Call { job: Some(job.header()), depth: outer.0.depth + 1, left: None };
+    CALL.set(call);
+    executor.submit(job);
+    CALL.replace(call).left
+}
+
+/// Whether this thread is inside [`submit`] for `job`.
+pub(crate) fn is_submitting(job: NonNull<JobHeader>) -> bool {
+    CALL.get().job == Some(job)
+}
+
+/// Sees to `next`, which the caller owns, as the last act of `job`.
+#[inline]
+pub(crate) unsafe fn carry_on(job: NonNull<JobHeader>, next: Next) {
+    if next.is_none() {
+        return;
+    }
+    let call = CALL.get();
+    if call.depth >= MAX_DEPTH && call.job == Some(job) {
+        CALL.set(Call { job: None, left: next, ..call });
+    } else {
+        // SAFETY: passed on to the caller.
+        unsafe { drive(next) }
+    }
+}

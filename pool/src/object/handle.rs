@@ -82,7 +82,8 @@ impl Object {
     /// One step, so that neither a stop nor a closing group can catch the object half made.
     fn enrol(this: &Arc<Self>) -> Result<(), Error> {
         let mut calls = this.lock();
-        let mut state = this.scheduler().admit()?;
+        let mut state = this.scheduler().lock();
+        state.admit()?;
         if let Some(group) = &this.settings.group {
             calls.seat = group.join(this)?;
         }

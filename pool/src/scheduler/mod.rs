@@ -80,31 +80,23 @@ impl Scheduler {
         if state.phase < Phase::Stopped { Ok(state) } else { Err(Error::Stopped) }
     }
 
-    /// Locks the scheduler if it accepts tasks, and adds a worker if none is likely to come to them.
-    #[inline]
-    pub(crate) fn admit(&self) -> Result<Locked<'_>, Error> {
-        let mut state = self.open()?;
-        if state.crew.is_tied_up() && state.crew.may_grow() {
-            state.spawn()?;
-        }
-        Ok(state)
-    }
-
     /// Queues `item`, or drops it with no lock held.
     #[inline]
     pub(crate) fn submit(&self, priority: Priority, item: impl Item) -> Result<(), Error> {
         Worker::with_current(self, |worker| {
-            match worker.filter(|_| priority == Priority::Normal) {
-                Some(worker) => {
-                    let mut stock = worker.stock();
-                    if stock.listed && self.0.hint.allows_stocking() {
-                        item.push_onto(&mut stock.queue);
-                    } else {
-                        drop(stock);
-                        self.admit()?.backlog.push_from(worker, item);
-                    }
-                }
-                None => self.admit()?.backlog.push(priority, item),
+            let worker = worker.filter(|_| priority == Priority::Normal);
+            if let Some(mut stock) = worker.map(|worker| worker.stock())
+                && stock.listed
+                && self.0.hint.allows_stocking()
+            {
+                item.push_onto(&mut stock.queue);
+                return Ok(());
+            }
+            let mut state = self.lock();
+            state.admit()?;
+            match worker {
+                Some(worker) => state.backlog.push_from(worker, item),
+                None => state.backlog.push(priority, item),
             }
             Ok(())
         })

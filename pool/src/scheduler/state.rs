@@ -164,6 +164,15 @@ impl Scheduler {
 }
 
 impl Locked<'_> {
+    /// Checks that the pool accepts tasks, and adds a worker if none is likely to come to them.
+    #[inline]
+    pub(crate) fn admit(&mut self) -> Result<(), Error> {
+        if self.phase >= Phase::Stopped {
+            return Err(Error::Stopped);
+        }
+        if self.crew.is_tied_up() && self.crew.may_grow() { self.spawn() } else { Ok(()) }
+    }
+
     /// Starts a worker, which begins by searching.
     #[cold]
     pub(super) fn spawn(&mut self) -> Result<(), Error> {

@@ -1,0 +1,143 @@
+//! The one door for chance.
+
+use super::world::World;
+use super::{Access, Fault, ObjectId, Op, Position, Question, Rules, Site, StepId};
+use super::{ThreadId, ThreadSet, Time};
+use crate::memory::Candidate;
+
+/// Answers a run's questions. Sampling, exhaustive search and replay are all choosers.
+pub trait Chooser {
+    /// Which of the [runnable](Scene::runnable) threads takes the next step?
+    ///
+    /// `None` says that they are all spinning, so time should pass.
+    fn next(&mut self, scene: Scene<'_>) -> Option<ThreadId>;
+
+    /// Does `thread`, which was just picked, stall instead? Unless the rules are exact, this is
+    /// asked only while a deadline is pending.
+    fn stall(&mut self, scene: Scene<'_>, thread: ThreadId) -> bool;
+
+    /// Which write does the current thread read, or place its store after? The answer is the age of
+    /// one of its [candidates](Scene::candidates), of which 0, the newest, is always one.
+    fn write(&mut self, scene: Scene<'_>) -> u32;
+
+    /// Which of `options` alternatives, at least two, happens? The default is 0.
+    fn pick(&mut self, scene: Scene<'_>, pick: Pick, options: u32) -> u32;
+
+    /// Reports what the current thread's step did, if the rules are exact.
+    fn stepped(&mut self, _scene: Scene<'_>, _outcome: Outcome) {}
+
+    /// Reports that the threads which are left can never go on.
+    fn stuck(&mut self, _scene: Scene<'_>) {}
+}
+
+/// What is being picked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pick {
+    /// Whether this fault fires (1) or not (0).
+    Fault(Fault),
+    /// Which waiter wakes, from the one that has waited longest.
+    Waiter,
+    /// Until which pending deadline a stall lasts, from the earliest.
+    Deadline,
+    /// A value that the program asked for.
+    Value,
+}
+
+/// What a step turned out to do.
+#[derive(Clone, Copy, Debug)]
+pub struct Outcome {
+    pub access: Access,
+    /// The value read from an atomic, a gate's word before the step, or the time.
+    pub before: u64,
+    /// The value or word that the step left.
+    pub after: u64,
+    /// The write that it read, the step that woke or spawned its thread, or 0.
+    pub source: StepId,
+    /// Whether the thread used a cell since its previous step.
+    pub follows_cell: bool,
+}
+
+/// The run, as a chooser sees it.
+#[derive(Clone, Copy)]
+pub struct Scene<'a>(pub(super) &'a World);
+
+impl<'a> Scene<'a> {
+    pub fn rules(self) -> &'a Rules {
+        &self.0.rules
+    }
+
+    /// The thread that ran last. It may have blocked or ended.
+    pub fn current(self) -> ThreadId {
+        self.0.current
+    }
+
+    /// Never empty when [`Chooser::next`] is asked.
+    pub fn runnable(self) -> &'a ThreadSet {
+        &self.0.runnable
+    }
+
+    /// How many threads have been spawned, counting main.
+    pub fn threads(self) -> usize {
+        self.0.threads.len()
+    }
+
+    /// The step that `thread` has announced, unless it has ended.
+    pub fn op(self, thread: ThreadId) -> Option<&'a Op> {
+        let thread = &self.0.threads[thread.index()];
+        (!thread.ended).then_some(&thread.op)
+    }
+
+    pub fn spawned_at(self, thread: ThreadId) -> Site {
+        self.0.threads[thread.index()].spawned_at
+    }
+
+    /// How many steps have begun, which is the id of the latest.
+    pub fn steps(self) -> StepId {
+        self.0.steps
+    }
+
+    /// Whether the current thread has yielded, seems to spin, or has run for very long. A chooser
+    /// that keeps picking it may starve the thread that it waits for.
+    pub fn is_tired(self) -> bool {
+        self.0.progress.tired
+    }
+
+    /// The default answer to [`Chooser::next`]: keep running, or take turns when tired or blocked.
+    pub fn default_next(self) -> Option<ThreadId> {
+        self.0.default_next()
+    }
+
+    pub fn now(self) -> Time {
+        self.0.timers.now
+    }
+
+    /// Whether a thread sleeps or waits with a timeout.
+    pub fn has_deadlines(self) -> bool {
+        self.0.timers.has_deadlines()
+    }
+
+    /// Whether a thread has stalled, and waits for time to pass.
+    pub fn has_stalls(self) -> bool {
+        self.0.timers.has_stalls()
+    }
+
+    /// A gate's word, or an atomic's newest value.
+    pub fn value(self, object: ObjectId) -> u64 {
+        self.0.value(object)
+    }
+
+    /// Whether `thread` is still in a gate's queue.
+    pub fn is_queued(self, thread: ThreadId) -> bool {
+        self.0.threads[thread.index()].queued
+    }
+
+    /// The writes that `thread`'s announced step on an atomic may use, newest first.
+    pub fn candidates(self, thread: ThreadId) -> impl Iterator<Item = Candidate> + 'a {
+        self.0.candidates(thread)
+    }
+
+    /// Where in the schedule `question`, which is being asked about `thread`, stands.
+    pub(super) fn position(self, thread: ThreadId, question: Question) -> Position {
+        self.0.position(thread, question)
+    }
+}

@@ -1,0 +1,188 @@
+//! One run from start to verdict, on the caller's stack.
+
+use super::fiber::{Fiber, Fibers};
+use super::run::WORLD;
+use super::unwinding::{Levers, SetAside};
+use super::world::{Body, World};
+use super::{Cause, Chooser, Decision, Event, Rules, Site, StepId, ThreadId, Verdict, panics};
+use std::cell::RefCell;
+use std::panic::Location;
+use std::ptr::NonNull;
+
+/// Runs programs, keeping stacks and tables from one run to the next.
+#[derive(Default)]
+pub struct Engine {
+    world: RefCell<World>,
+    stacks: Stacks,
+}
+
+/// What lives outside the [`World`], because it is in use while threads borrow that.
+#[derive(Default)]
+struct Stacks {
+    idle: Fibers,
+    /// For each thread that has started and not ended, its stack and the panics in flight on it.
+    live: Vec<Option<(Fiber, SetAside)>>,
+    levers: Levers,
+}
+
+impl Engine {
+    /// Runs `body` as the main thread, which `site` stands for, until every thread has ended.
+    ///
+    /// The run prints nothing and does not unwind. It can be called while panicking, but not from
+    /// inside another run.
+    pub fn execute(
+        &mut self,
+        rules: &Rules,
+        chooser: &mut dyn Chooser,
+        site: Site,
+        body: &dyn Fn(),
+    ) -> Verdict {
+        assert!(!WORLD.is_set(), "a search cannot start inside a run of another");
+        let outer_panics = self.stacks.levers.set_aside();
+        panics::install_hook();
+        // SAFETY: this only erases lifetimes. The world drops both pointers before this call
+        // returns, and no thread of the run is ever resumed after that.
+        let (chooser, body) = unsafe {
+            std::mem::transmute::<
+                (NonNull<dyn Chooser + '_>, &dyn Fn()),
+                (NonNull<dyn Chooser + 'static>, &'static dyn Fn()),
+            >((NonNull::from(chooser), body))
+        };
+        let world = self.world.get_mut();
+        world.reset(rules, chooser);
+        world.add_thread(site, None, Box::new(body) as Body);
+        WORLD.set(&self.world, || self.stacks.drive(&self.world));
+        let verdict = self.world.get_mut().conclude();
+        self.stacks.levers.restore(outer_panics);
+        verdict
+    }
+
+    /// The latest run's departures from the default, up to its failure.
+    pub fn schedule(&mut self) -> &[Decision] {
+        &self.world.get_mut().schedule
+    }
+
+    /// Takes the latest run's events, if it was traced.
+    pub fn take_events(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.world.get_mut().recorder.events)
+    }
+
+    /// How many steps the latest run took, up to its failure.
+    pub fn steps(&mut self) -> StepId {
+        let world = self.world.get_mut();
+        world.teardown.failed_at.unwrap_or(world.steps)
+    }
+
+    /// Who took each of the latest run's first few thousand steps, and where.
+    pub fn footprints(&mut self) -> &[(ThreadId, &'static Location<'static>)] {
+        &self.world.get_mut().footprints
+    }
+
+    /// A hash of which write each of the latest run's steps saw. Equivalent runs have the same.
+    pub fn behaviour(&mut self) -> u64 {
+        self.world.get_mut().behaviour
+    }
+
+    /// The labels that the latest run reached.
+    pub fn reached(&mut self) -> &[&'static str] {
+        &self.world.get_mut().reached
+    }
+
+    /// How many of the latest run's threads could not be unwound. Their stacks are never freed.
+    pub fn abandoned(&mut self) -> usize {
+        self.world.get_mut().alive
+    }
+}
+
+impl Stacks {
+    fn drive(&mut self, world: &RefCell<World>) {
+        let mut next = world.borrow_mut().pick();
+        loop {
+            while let Some(thread) = next {
+                next = self.resume(world, thread);
+            }
+            next = world.borrow_mut().when_nobody_can_run();
+            if next.is_none() {
+                break;
+            }
+        }
+        // Whatever is left may be borrowed from, so its memory must stay.
+        self.live.drain(..).flatten().for_each(|(fiber, _)| fiber.abandon());
+    }
+
+    /// Runs `thread` until it hands over, and returns to whom.
+    #[inline]
+    fn resume(&mut self, world: &RefCell<World>, thread: ThreadId) -> Option<ThreadId> {
+        if self.live.len() <= thread.index() {
+            self.live.resize_with(thread.index() + 1, || None);
+        }
+        let slot = &mut self.live[thread.index()];
+        let (fiber, panics) = match slot {
+            Some(live) => live,
+            None => {
+                let stack_size = world.borrow().threads[thread.index()].stack_size;
+                slot.insert((self.idle.take(stack_size), SetAside::default()))
+            }
+        };
+        if !panics.is_empty() {
+            self.levers.restore(std::mem::take(panics));
+        }
+        world.borrow_mut().current = thread;
+        let has_ended = fiber.resume();
+        let mut world = world.borrow_mut();
+        if has_ended {
+            self.idle.extend(slot.take().map(|(fiber, _)| fiber));
+            return world.end_thread();
+        }
+        if std::thread::panicking() {
+            *panics = self.levers.set_aside();
+        }
+        world.threads[thread.index()].unwinding = !panics.is_empty();
+        world.next
+    }
+}
+
+impl World {
+    /// Goes on to the next stage of the run, and returns the thread that it begins with.
+    fn when_nobody_can_run(&mut self) -> Option<ThreadId> {
+        if self.alive > 0 {
+            self.ask(|chooser, scene| chooser.stuck(scene));
+            self.fail(Cause::Deadlock(self.pending()));
+            if let Some(thread) = self.unstick() {
+                return Some(thread);
+            }
+            // These may be in use on the abandoned stacks.
+            self.at_exit.drain(..).for_each(std::mem::forget);
+            self.shared.drain(..).for_each(std::mem::forget);
+            let left = self.threads.iter_mut().map(|it| (it.body.take(), it.local.take()));
+            left.for_each(std::mem::forget);
+            return None;
+        }
+        let (site, body) = self.at_exit.pop()?;
+        let thread = self.add_thread(site, None, body);
+        self.memory.follow_all(thread);
+        self.pick()
+    }
+
+    fn conclude(&mut self) -> Verdict {
+        self.chooser = None;
+        if self.is_live() {
+            if let Some(panic) = self.panics.unclaimed() {
+                self.teardown.cause = Some(Box::new(Cause::Panic(panic)));
+            } else if self.rules.leak_check && (self.tracked > 0 || self.memory.has_live_blocks()) {
+                let gates = self.gates.iter().filter_map(|gate| gate.tracked);
+                let mut leaks = Vec::from_iter(gates.chain(self.memory.leaks()));
+                leaks.sort_by_key(|leak| (leak.made.step, leak.made.site.line()));
+                self.teardown.cause = Some(Box::new(Cause::Leak(leaks)));
+            }
+        }
+        self.memory.release_freed_blocks();
+        self.shared.clear();
+        self.threads.iter_mut().for_each(|thread| thread.local = None);
+        match self.teardown.cause.take() {
+            _ if self.discarded => Verdict::Discarded,
+            Some(cause) => Verdict::Failed(cause),
+            None => Verdict::Passed,
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Stacks for simulated threads, kept from run to run.
+
+use super::Run;
+use super::world::World;
+use corosensei::stack::DefaultStack;
+use corosensei::{Coroutine, CoroutineResult, Yielder};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ptr::NonNull;
+
+/// As large as std's, with room for the simulator's own frames.
+const STACK_SIZE: usize = 2 << 20;
+const HEADROOM: usize = 64 << 10;
+
+enum Command {
+    Run,
+    Retire,
+}
+
+/// Why a fiber stopped.
+#[derive(PartialEq)]
+enum Pause {
+    Switched,
+    Ended,
+}
+
+/// A stack that runs the current thread's body, and after that any number of others.
+pub(super) struct Fiber {
+    coroutine: Coroutine<Command, Pause, ()>,
+    stack_size: usize,
+}
+
+impl Fiber {
+    fn new(stack_size: usize) -> Self {
+        let stack = DefaultStack::new(stack_size.saturating_add(HEADROOM));
+        let stack = stack.expect("no memory for the stack of another simulated thread");
+        let coroutine = Coroutine::with_stack(stack, |yielder: &Yielder<_, _>, mut command| {
+            while let (Command::Run, Some(run)) = (command, Run::current()) {
+                run_thread(run, Suspender(NonNull::from(yielder)));
+                command = yielder.suspend(Pause::Ended);
+            }
+        });
+        Self { coroutine, stack_size }
+    }
+
+    /// Runs the current thread, and returns whether it has ended.
+    #[inline]
+    pub fn resume(&mut self) -> bool {
+        self.coroutine.resume(Command::Run) != CoroutineResult::Yield(Pause::Switched)
+    }
+
+    /// Leaves the stack as it is, for ever.
+    pub fn abandon(self) {
+        std::mem::forget(self);
+    }
+}
+
+#[inline]
+fn run_thread(run: Run, suspender: Suspender) {
+    let body = run.with(|world| {
+        world.start_thread();
+        let thread = &mut world.threads[world.current.index()];
+        thread.suspender = Some(suspender);
+        thread.body.take()
+    });
+    if let Some(Err(payload)) = body.map(|body| catch_unwind(AssertUnwindSafe(body))) {
+        run.with(|world| world.fail_with(&*payload));
+        // A payload's destructor may panic too.
+        let _ = catch_unwind(AssertUnwindSafe(|| drop(payload))).map_err(std::mem::forget);
+    }
+}
+
+/// The fibers that have no thread.
+#[derive(Default)]
+pub(super) struct Fibers(Vec<Fiber>);
+
+impl Fibers {
+    #[inline]
+    pub fn take(&mut self, stack_size: Option<usize>) -> Fiber {
+        let size = stack_size.unwrap_or(0).max(STACK_SIZE);
+        match self.0.iter().rposition(|fiber| fiber.stack_size >= size) {
+            Some(index) => self.0.swap_remove(index),
+            None => Fiber::new(size),
+        }
+    }
+
+    #[inline]
+    pub fn extend(&mut self, fiber: Option<Fiber>) {
+        self.0.extend(fiber);
+    }
+}
+
+impl Drop for Fibers {
+    fn drop(&mut self) {
+        // Dropping a suspended coroutine would unwind it, which is far slower.
+        self.0.drain(..).for_each(|mut fiber| _ = fiber.coroutine.resume(Command::Retire));
+    }
+}
+
+/// Lets a thread switch back to the driver.
+#[derive(Clone, Copy)]
+pub(super) struct Suspender(NonNull<Yielder<Command, Pause>>);
+
+impl Suspender {
+    #[inline(always)]
+    pub fn suspend(self) {
+        // SAFETY: `World::suspender` gives out only that of the current thread, whose fiber is the
+        // one running, and the yielder lives at the base of that fiber's stack.
+        unsafe { self.0.as_ref() }.suspend(Pause::Switched);
+    }
+}
+
+impl World {
+    #[inline]
+    pub(super) fn suspender(&self) -> Suspender {
+        self.threads[self.current.index()].suspender.expect("the current thread has started")
+    }
+}

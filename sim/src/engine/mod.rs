@@ -1,0 +1,44 @@
+//! Runs a program's threads one step at a time on one OS thread.
+//!
+//! The std-shaped types announce each operation through [`Run`]. Whatever is then left to chance
+//! goes to a [`Chooser`], and the answers that differ from the default make up the [`Schedule`].
+//! [`Engine::execute`] does one run and gives its [`Verdict`].
+
+mod chooser;
+mod driver;
+mod event;
+mod fiber;
+mod gate;
+mod object;
+mod op;
+mod panics;
+mod progress;
+mod questions;
+mod recorder;
+mod recycled;
+mod rules;
+mod run;
+mod schedule;
+mod scheduler;
+mod shared_memory;
+mod teardown;
+mod thread_set;
+mod timers;
+mod unwinding;
+mod verdict;
+mod world;
+
+pub use chooser::{Chooser, Outcome, Pick, Scene};
+pub use driver::Engine;
+pub use event::{Event, Format, Reason, What};
+pub use gate::{Gate, GateRef, Message, Side};
+pub use object::{Kind, Object, ObjectId};
+pub use op::{Access, Action, Hold, NEVER, Op, Site, StepId, ThreadId, Time, Until};
+pub use recycled::Recycled;
+pub use rules::{Fault, Rules};
+pub use run::Run;
+pub use schedule::{Decision, Position, Question, Replay, Schedule};
+pub use shared_memory::AtomicRef;
+pub use thread_set::ThreadSet;
+pub use verdict::{Cause, Leak, Panic, Pending, Race, RaceKind, Use, Verdict};
+pub use world::{Body, scramble};

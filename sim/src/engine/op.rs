@@ -1,0 +1,150 @@
+//! What a thread announces before each step.
+
+use super::ObjectId;
+use crate::memory::Request;
+use std::panic::Location;
+
+/// A place in the source of the program under test.
+pub type Site = &'static Location<'static>;
+
+/// Virtual nanoseconds since the run began.
+pub type Time = u64;
+
+/// The deadline of a step that has none.
+pub const NEVER: Time = Time::MAX;
+
+/// The number of a step in its run, from 1. Step 0 stands for whatever came before the run.
+pub type StepId = u32;
+
+/// Threads are numbered in the order of their spawning.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ThreadId(pub u32);
+
+impl ThreadId {
+    pub const MAIN: Self = Self(0);
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A thread's next step.
+#[derive(Clone, Copy, Debug)]
+pub struct Op {
+    pub action: &'static Action,
+    pub object: Option<ObjectId>,
+    pub site: Site,
+    /// From this time on, the step no longer waits for [`Action::until`].
+    pub deadline: Time,
+    /// The orderings and operand of a step on an atomic.
+    pub request: Request,
+}
+
+impl Op {
+    pub fn new(action: &'static Action, object: Option<ObjectId>, site: Site) -> Self {
+        Self { action, object, site, deadline: NEVER, request: Request::NONE }
+    }
+}
+
+/// A kind of step, such as locking a mutex.
+#[derive(Debug)]
+pub struct Action {
+    /// How a trace words the step: "lock".
+    pub verb: &'static str,
+    /// What a trace calls the object: "mutex".
+    pub noun: &'static str,
+    pub access: Access,
+    pub until: Until,
+    pub hold: Hold,
+}
+
+impl Action {
+    /// A step that never blocks, and neither takes nor frees a lock.
+    pub const fn new(verb: &'static str, noun: &'static str, access: Access) -> Self {
+        Self { verb, noun, access, until: Until::Always, hold: Hold::Neither }
+    }
+
+    pub const fn until(self, until: Until) -> Self {
+        Self { until, ..self }
+    }
+
+    pub const fn hold(self, hold: Hold) -> Self {
+        Self { hold, ..self }
+    }
+}
+
+/// Which other steps on the same object a step can swap places with, to no effect.
+///
+/// An exhaustive search trusts this: a claim to commute that is not true loses executions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// No object: a start, a spawn, a fence or a sleep.
+    Local,
+    /// A yield or a spin hint.
+    Hint,
+    /// Reads the virtual clock.
+    Clock,
+    /// Reads an atomic.
+    Load,
+    /// Writes an atomic without reading it.
+    Store,
+    /// Reads and writes an atomic. A failed compare-exchange turns out to be a `Load`.
+    Update,
+    /// Looks at a gate. Commutes with other reads.
+    Read,
+    /// May change a gate. Commutes with nothing, but turns out to be a `Read` if it changes nothing.
+    Write,
+    /// Changes a gate, with a result that no other `Commute`, `Leave`, `CountDown` or `Exit` affects.
+    Commute,
+    /// A `Commute` that every blocking `Write` has to wait for, as a writer does for a reader.
+    Leave,
+    /// A `Commute`, or a `Write` if the low half of the word is 1: giving up a counted reference.
+    CountDown,
+    /// A `Leave` that is its thread's last step.
+    Exit,
+}
+
+impl Access {
+    pub fn commutes(self) -> bool {
+        matches!(self, Self::Commute | Self::Leave | Self::CountDown | Self::Exit)
+    }
+
+    pub fn is_atomic(self) -> bool {
+        matches!(self, Self::Load | Self::Store | Self::Update)
+    }
+}
+
+/// What a step waits for, unless its deadline comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Until {
+    Always,
+    /// None of these bits of the gate's word is set.
+    Clear(u64),
+    /// One of these bits of the gate's word is set.
+    Set(u64),
+    /// The thread is no longer in the gate's queue. If it times out, it leaves the queue.
+    Woken,
+    /// Only the deadline.
+    Never,
+}
+
+impl Until {
+    /// Whether a gate's `word` is enough to let the step go.
+    pub fn holds_for(self, word: u64) -> bool {
+        match self {
+            Self::Always => true,
+            Self::Clear(bits) => word & bits == 0,
+            Self::Set(bits) => word & bits != 0,
+            Self::Woken | Self::Never => false,
+        }
+    }
+}
+
+/// Whether a step takes or frees a lock. Neither counts as progress.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hold {
+    Neither,
+    /// Takes the lock, if it changes the word.
+    Takes,
+    Frees,
+}

@@ -1,0 +1,123 @@
+//! Finds out where a run's panics began, and keeps them out of the output.
+
+use super::run::WORLD;
+use super::world::World;
+use super::{Cause, Panic, Run, ThreadId, What};
+use std::any::Any;
+use std::panic::PanicHookInfo;
+use std::sync::Once;
+
+/// How many of a run's latest panics are remembered.
+const REMEMBERED: usize = 256;
+
+#[derive(Default)]
+pub(super) struct Panics {
+    /// The panics that have begun. Any of them may have been caught.
+    begun: Vec<Panic>,
+    /// The panics that ended a thread, and whether somebody has joined it.
+    fatal: Vec<(ThreadId, Panic, bool)>,
+}
+
+impl Panics {
+    pub fn reset(&mut self) {
+        self.begun.clear();
+        self.fatal.clear();
+    }
+
+    pub fn unclaimed(&self) -> Option<Panic> {
+        self.fatal.iter().find(|(.., claimed)| !claimed).map(|(_, panic, _)| panic.clone())
+    }
+}
+
+/// Silences the panics of simulated threads. All others go to the hook that was there before.
+pub(super) fn install_hook() {
+    static INSTALLED: Once = Once::new();
+    INSTALLED.call_once(|| {
+        let previous = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |info| {
+            // If the world is borrowed, the fault is the simulator's own.
+            let is_free = |_: &Run| WORLD.with(|world| world.try_borrow_mut().is_ok());
+            match Run::current().filter(is_free) {
+                Some(run) => run.panic_began(info),
+                None => previous(info),
+            }
+        }));
+    });
+}
+
+fn message(payload: &(dyn Any + Send)) -> String {
+    let text = payload.downcast_ref::<&str>().copied();
+    text.or_else(|| payload.downcast_ref::<String>().map(String::as_str))
+        .unwrap_or("Box<dyn Any>")
+        .to_owned()
+}
+
+impl Run {
+    fn panic_began(self, info: &PanicHookInfo<'_>) {
+        let location = info.location().map(|at| (at.file().to_owned(), at.line()));
+        let message = message(info.payload());
+        // Stable Rust tells this in no other way. std aborts if such a panic's hook returns.
+        let would_abort = format!("{info:?}").contains("can_unwind: false");
+        self.with(|world| {
+            let (thread, step) = (world.current, world.steps);
+            let panic = Panic { thread, message, location, step };
+            if would_abort {
+                // std's own message comes last, after the panic and the destructor's that it is about.
+                let in_cleanup = panic.message.contains("in a destructor during cleanup");
+                let about_another = in_cleanup || panic.message.contains("cannot unwind");
+                let own = world.panics.begun.iter().rev().filter(|it| it.thread == thread);
+                let first = own.take(usize::from(about_another) + usize::from(in_cleanup)).last();
+                return world.fail(Cause::Panic(first.cloned().unwrap_or(panic)));
+            }
+            let (message, location) = (&panic.message, &panic.location);
+            world.record(|_| What::Panic { message: message.clone(), location: location.clone() });
+            if world.panics.begun.len() == 2 * REMEMBERED {
+                world.panics.begun.drain(..REMEMBERED);
+            }
+            world.panics.begun.push(panic);
+        });
+        if would_abort {
+            self.abandon();
+        }
+    }
+
+    /// Says that the current thread ends with `payload`. That fails the run unless it is claimed.
+    pub fn thread_panicked(self, payload: &(dyn Any + Send)) {
+        self.with(|world| {
+            let panic = world.origin(payload);
+            world.panics.fatal.push((world.current, panic, false));
+        });
+    }
+
+    /// Says that the panic of `thread` has been handed to the program.
+    pub fn claim_panic(self, thread: ThreadId) {
+        self.with(|world| {
+            let fatal = world.panics.fatal.iter_mut();
+            fatal.filter(|(of, ..)| *of == thread).for_each(|(.., claimed)| *claimed = true);
+        });
+    }
+}
+
+impl World {
+    /// Fails the run with a panic that nothing on its thread caught.
+    pub(super) fn fail_with(&mut self, payload: &(dyn Any + Send)) {
+        let panic = self.origin(payload);
+        self.fail(Cause::Panic(panic));
+    }
+
+    /// The panic that `payload` comes from. One that merely passes on a child's gives way to that.
+    fn origin(&self, payload: &(dyn Any + Send)) -> Panic {
+        let message = message(payload);
+        let is_echo = ["Any { .. }", "a scoped thread panicked", "PoisonError"];
+        if is_echo.iter().any(|echo| message.contains(echo)) {
+            let joined = self.panics.fatal.iter().rfind(|(.., claimed)| *claimed);
+            if let Some((_, panic, _)) = joined.or(self.panics.fatal.first()) {
+                return panic.clone();
+            }
+        }
+        let same = || self.panics.begun.iter().rev().filter(|panic| panic.message == message);
+        let begun = same().find(|panic| panic.thread == self.current).or_else(|| same().next());
+        let (thread, step) = (self.current, self.steps);
+        begun.cloned().unwrap_or(Panic { thread, message, location: None, step })
+    }
+}

@@ -1,0 +1,143 @@
+//! Ends a failed run without an abort or a hang, and frees as much as it safely can.
+//!
+//! The threads go on under the default schedule, so destructors can lock and block as usual. After
+//! a panic they get a while to end by themselves, as they would under std. Otherwise, and whenever
+//! none can go on, they are made to unwind. A thread that is stuck in a destructor cannot unwind a
+//! second time, and is abandoned with its stack.
+
+use super::world::World;
+use super::{Cause, Hold, Run, StepId, ThreadId, Until};
+
+/// How often a thread may catch the unwinding and block again.
+const INTERRUPTIONS: u32 = 64;
+/// How many checks of the limits a teardown may take.
+const ROUNDS: u32 = 256;
+
+#[derive(Default)]
+pub(super) struct Teardown {
+    pub cause: Option<Box<Cause>>,
+    pub failed_at: Option<StepId>,
+    rounds: u32,
+    pub has_given_up: bool,
+}
+
+/// The payload with which a failed run's threads unwind.
+struct Interruption;
+
+impl World {
+    /// Fails the run, unless it has failed already.
+    #[cold]
+    pub(super) fn fail(&mut self, cause: Cause) {
+        if !self.is_live() {
+            return;
+        }
+        let cause = match (self.panics.unclaimed(), cause) {
+            // The others are most likely waiting for the thread that died.
+            (Some(panic), Cause::Deadlock(_) | Cause::Livelock { .. } | Cause::StepLimit) => {
+                self.interrupt_all();
+                Cause::Panic(panic)
+            }
+            (_, cause @ Cause::Panic(_)) => cause,
+            (_, cause) => {
+                self.interrupt_all();
+                cause
+            }
+        };
+        self.teardown.cause = Some(Box::new(cause));
+        self.teardown.failed_at = Some(self.steps);
+        self.progress.next_check = self.steps.saturating_add(1024);
+        self.chooser = None;
+        self.recorder.on = false;
+    }
+
+    fn interrupt_all(&mut self) {
+        self.threads.iter_mut().for_each(|thread| thread.interrupted = true);
+    }
+
+    /// Deals with threads that keep running after a failure.
+    pub(super) fn hurry_teardown(&mut self) {
+        self.teardown.rounds += 1;
+        self.teardown.has_given_up = self.teardown.rounds > ROUNDS + self.threads.len() as u32;
+        self.interrupt_all();
+    }
+
+    /// Picks a blocked thread that will unwind when it is resumed. Children go before their parents,
+    /// whose stacks they may borrow from.
+    pub(super) fn unstick(&mut self) -> Option<ThreadId> {
+        let index = self.threads.iter().rposition(|thread| {
+            let is_gone = thread.ended || thread.abandoned;
+            !is_gone
+                && !thread.unwinding
+                && thread.shields == 0
+                && thread.interruptions < INTERRUPTIONS
+        });
+        let thread = ThreadId(index.filter(|_| !self.teardown.has_given_up)? as u32);
+        self.threads[thread.index()].interrupted = true;
+        self.runnable.insert(thread);
+        Some(thread)
+    }
+
+    /// Whether the current thread unwinds in place of its step.
+    #[cold]
+    pub(super) fn accepts_interruption(&mut self) -> bool {
+        let thread = &mut self.threads[self.current.index()];
+        let action = thread.op.action;
+        // Other threads' destructors may wait for what these give back.
+        let gives_back = action.hold == Hold::Frees || action.access.commutes();
+        let is_spared = gives_back && action.until == Until::Always;
+        if is_spared || thread.shields > 0 || std::thread::panicking() {
+            return false;
+        }
+        thread.interrupted = false;
+        thread.interruptions += 1;
+        if let (true, Until::Woken, Some(gate)) = (thread.queued, action.until, thread.op.object) {
+            self.leave_queue(gate.slot());
+        }
+        true
+    }
+}
+
+impl Run {
+    /// Whether the run has failed, and its threads are only being wound up.
+    #[inline]
+    pub fn has_failed(self) -> bool {
+        self.with(|world| !world.is_live())
+    }
+
+    /// Runs `wait`, whose steps never unwind. If they cannot be taken, the thread is abandoned.
+    pub fn shielded<R>(self, wait: impl FnOnce() -> R) -> R {
+        struct Shield(Run);
+        impl Drop for Shield {
+            fn drop(&mut self) {
+                self.0.with(|world| world.threads[world.current.index()].shields -= 1);
+            }
+        }
+        self.with(|world| world.threads[world.current.index()].shields += 1);
+        let _shield = Shield(self);
+        wait()
+    }
+
+    /// Leaves the current step by unwinding. If it `must`, and cannot, the thread stops for good.
+    #[cold]
+    pub(super) fn unwind(self, must: bool) -> ! {
+        let is_shielded = self.with(|world| world.threads[world.current.index()].shields > 0);
+        if must && (is_shielded || std::thread::panicking()) {
+            self.abandon();
+        }
+        std::panic::resume_unwind(Box::new(Interruption))
+    }
+
+    /// Never runs the current thread again. The run has failed.
+    pub(super) fn abandon(self) -> ! {
+        let suspender = self.with(|world| {
+            let current = world.current;
+            world.threads[current.index()].abandoned = true;
+            world.unregister(current);
+            world.runnable.remove(current);
+            world.next = world.pick();
+            world.suspender()
+        });
+        suspender.suspend();
+        unreachable!("an abandoned thread was resumed")
+    }
+}

@@ -1,0 +1,171 @@
+//! Which writes a step on an atomic may use, and what using one does.
+
+use super::history::Write;
+use super::request::{acquires, releases};
+use super::seq_cst_graph::Attempt;
+use super::{Memory, Request, Stamp};
+use crate::engine::{Access, Race, RaceKind, StepId, ThreadId, Use};
+use std::sync::atomic::Ordering::{self, SeqCst};
+
+/// A write that a step may read, or write straight after.
+#[derive(Clone, Copy, Debug)]
+pub struct Candidate {
+    /// How many writes are later in modification order.
+    pub age: u32,
+    pub value: u64,
+    /// The step that made it, or 0.
+    pub step: StepId,
+}
+
+/// What a step on an atomic did.
+pub struct Performed {
+    pub access: Access,
+    pub old: u64,
+    pub source: StepId,
+    pub source_stamp: Stamp,
+    pub race: Option<Box<Race>>,
+}
+
+impl Memory {
+    pub fn create_atomic(&mut self, slot: usize, value: u64) {
+        self.atomics.at_or_next(slot).reset(value);
+    }
+
+    #[inline]
+    pub fn value(&self, slot: usize, age: u32) -> u64 {
+        self.atomics[slot].get(age).value
+    }
+
+    /// The step and the value of the newest write.
+    #[inline]
+    pub fn newest(&self, slot: usize) -> (StepId, u64) {
+        let write = self.atomics[slot].get(0);
+        (write.step(), write.value)
+    }
+
+    /// A quick test that is true whenever there are two [candidates](Self::candidates).
+    #[inline]
+    pub fn may_have_choice(&self, thread: ThreadId, slot: usize, request: Request) -> bool {
+        let history = &self.atomics[slot];
+        if !self.weak || (request.always_writes() && !history.has_gaps()) {
+            return false;
+        }
+        let newest = history.get(0);
+        let is_seq_cst = request.order == SeqCst && request.failure == SeqCst;
+        let is_in_line = is_seq_cst && newest.seq_cst && !self.exact;
+        !is_in_line && !self.clock(thread).knows(newest.by)
+    }
+
+    /// The writes that `thread` may use for `request`, newest first.
+    pub fn candidates(
+        &self,
+        thread: ThreadId,
+        slot: usize,
+        request: Request,
+    ) -> impl Iterator<Item = Candidate> {
+        let (history, clock) = (&self.atomics[slot], self.clock(thread));
+        let has_choice = self.may_have_choice(thread, slot, request);
+        let fence = if has_choice && !self.exact { self.line.fence_before(clock) } else { None };
+        // Whether a write that has been passed hides the older ones, from all steps or SeqCst ones.
+        let (mut hidden, mut hidden_from_seq_cst) = (false, false);
+        let visible = move |(age, write): (u32, &Write)| {
+            if hidden {
+                return None;
+            }
+            let order = request.order_over(write.value);
+            let writes = request.writes_over(write.value);
+            let is_barred = (writes && write.taken) || (order == SeqCst && hidden_from_seq_cst);
+            hidden =
+                !has_choice || write.is_seen_by(clock) || fence.is_some_and(|it| it.covers(write));
+            hidden_from_seq_cst |= !self.exact && self.line.precedes_next(write);
+            let attempt = Attempt { slot, age, writes, seq_cst: order == SeqCst };
+            let is_open = !is_barred
+                && (age == 0 || !self.exact || self.graph.allows(&self.atomics, clock, attempt));
+            Some(is_open.then_some(Candidate { age, value: write.value, step: write.step() }))
+        };
+        (0..).zip(history.writes()).map_while(visible).flatten()
+    }
+
+    /// Takes the step `request` with the write of `age`. If it writes, it writes `new`.
+    #[inline]
+    pub fn perform(
+        &mut self,
+        slot: usize,
+        request: Request,
+        age: u32,
+        new: u64,
+        using: Use,
+    ) -> Performed {
+        let (view, history) = (&mut self.views[using.thread.index()], &mut self.atomics[slot]);
+        if self.exact {
+            self.graph.begin(&view.clock);
+        }
+        let source = history.get_mut(age);
+        let (old, source_stamp, source_step) = (source.value, source.by, source.step());
+        let (order, writes) = (request.order_over(old), request.writes_over(old));
+        let by = view.clock.stamp();
+        if request.reads() {
+            let learner = if acquires(order) { &mut view.clock } else { &mut view.glimpsed };
+            learner.join(&source.released);
+            if !writes {
+                source.note_read(by);
+            }
+        }
+        if writes {
+            if request.reads() {
+                history.take(age);
+            }
+            let (source, write) = history.insert(age, self.exact);
+            (write.value, write.by, write.made, write.seq_cst) =
+                (new, by, Some(using), order == SeqCst);
+            write.released.copy_from(if releases(order) { &view.clock } else { &view.fenced });
+            // A read-modify-write continues its source's release sequence, which it already knows
+            // if it has acquired it.
+            let continues = request.reads() && !(acquires(order) && releases(order));
+            if let Some(source) = source.filter(|_| continues) {
+                write.released.join(&source.released);
+            }
+        }
+        if self.exact {
+            self.graph.access(&view.clock, slot, history.slot(age), writes, order == SeqCst);
+        }
+        let access = match (request.reads(), writes) {
+            (_, false) => Access::Load,
+            (false, true) => Access::Store,
+            (true, true) => Access::Update,
+        };
+        let race = history.plain.check(&view.clock, using, writes).err();
+        Performed { access, old, source: source_step, source_stamp, race }
+    }
+
+    pub fn fence(&mut self, thread: ThreadId, order: Ordering, step: StepId) {
+        let view = &mut self.views[thread.index()];
+        if acquires(order) {
+            view.clock.join(&view.glimpsed);
+            view.glimpsed.clear();
+        }
+        if releases(order) {
+            view.fenced.copy_from(&view.clock);
+        }
+        match order {
+            SeqCst if self.exact => self.graph.fence(&view.clock),
+            SeqCst => self.line.fence(&view.clock, step),
+            _ => {}
+        }
+    }
+
+    /// Checks a use of an atomic as plain data, which every write so far must happen before.
+    pub fn use_atomic_plainly(
+        &mut self,
+        slot: usize,
+        later: Use,
+        writes: bool,
+    ) -> Result<(), Box<Race>> {
+        let (clock, history) = (&self.views[later.thread.index()].clock, &mut self.atomics[slot]);
+        if let Some(write) = history.writes().find(|write| !clock.knows(write.by)) {
+            let (kind, earlier) = (RaceKind::Unordered, write.made);
+            return Err(Box::new(Race { kind, object: None, earlier, later }));
+        }
+        history.plain.access(clock, later, writes)
+    }
+}

@@ -1,0 +1,107 @@
+//! The memory model: RC11 (Lahav and others, PLDI 2017) with C++20's release sequences.
+//!
+//! Happens-before is tracked with vector clocks. Each atomic keeps a history of writes
+//! in modification order, from which a step uses one: to read it, or to write straight after it.
+//! Coherence and the SeqCst order rule some of them out. A step can use only a write that exists,
+//! so there is no load buffering.
+
+mod atomics;
+mod blocks;
+mod cell;
+mod clock;
+mod history;
+mod request;
+mod seq_cst_graph;
+mod seq_cst_line;
+
+pub use atomics::Candidate;
+pub use clock::{Clock, Stamp};
+pub use request::Request;
+
+use crate::engine::{Race, Recycled, ThreadId, Use};
+use blocks::Blocks;
+use cell::Cell;
+use history::History;
+use seq_cst_graph::Graph;
+use seq_cst_line::Line;
+
+/// The state of a run's memory. Atomics and cells are named by their slots.
+#[derive(Default)]
+pub struct Memory {
+    weak: bool,
+    exact: bool,
+    views: Recycled<View>,
+    atomics: Recycled<History>,
+    cells: Recycled<Cell>,
+    blocks: Blocks,
+    /// The SeqCst order when the model is exact.
+    graph: Graph,
+    /// The SeqCst order otherwise.
+    line: Line,
+}
+
+/// What one thread knows.
+#[derive(Default)]
+struct View {
+    clock: Clock,
+    /// Its clock at its latest release fence, which its relaxed writes pass on.
+    fenced: Clock,
+    /// What its relaxed reads have come across, which an acquire fence takes in.
+    glimpsed: Clock,
+}
+
+impl Memory {
+    pub fn reset(&mut self, weak: bool, exact: bool) {
+        (self.weak, self.exact) = (weak, exact && weak);
+        self.views.clear();
+        self.atomics.clear();
+        self.cells.clear();
+        self.graph.reset();
+        self.line.reset();
+    }
+
+    /// Adds a thread that knows all that `parent` does. The first thread is its own parent.
+    pub fn add_thread(&mut self, parent: ThreadId) {
+        let id = ThreadId(self.views.len() as u32);
+        self.views.grow();
+        let (older, [view]) = self.views.split_at_mut(id.index()) else { unreachable!() };
+        view.clock.start(id, older.get(parent.index()).map(|parent| &parent.clock));
+        view.fenced.clear();
+        view.glimpsed.clear();
+    }
+
+    /// Makes all that the threads before `thread` have done happen before its next step.
+    pub fn follow_all(&mut self, thread: ThreadId) {
+        let (older, rest) = self.views.split_at_mut(thread.index());
+        older.iter().for_each(|other| rest[0].clock.learn(other.clock.stamp()));
+    }
+
+    #[inline]
+    pub fn clock(&self, thread: ThreadId) -> &Clock {
+        &self.views[thread.index()].clock
+    }
+
+    #[inline]
+    pub fn stamp(&self, thread: ThreadId) -> Stamp {
+        self.clock(thread).stamp()
+    }
+
+    #[inline]
+    pub fn tick(&mut self, thread: ThreadId) {
+        self.views[thread.index()].clock.tick();
+    }
+
+    #[inline]
+    pub fn acquire(&mut self, thread: ThreadId, released: &Clock) {
+        self.views[thread.index()].clock.join(released);
+    }
+
+    pub fn create_cell(&mut self, slot: usize) {
+        self.cells.at_or_next(slot).clear();
+    }
+
+    #[inline]
+    pub fn use_cell(&mut self, slot: usize, using: Use, writes: bool) -> Result<(), Box<Race>> {
+        self.cells[slot].access(&self.views[using.thread.index()].clock, using, writes)
+    }
+}

@@ -4,10 +4,12 @@ use super::fiber::{Fiber, Fibers};
 use super::run::WORLD;
 use super::unwinding::{Levers, SetAside};
 use super::world::{Body, World};
-use super::{Cause, Chooser, Decision, Event, Rules, Site, StepId, ThreadId, Verdict, panics};
+use super::{Cause, Chooser, Decision, Event, Pulse, Rules, Site, StepId, ThreadId};
+use super::{Verdict, panics};
 use std::cell::RefCell;
 use std::panic::Location;
 use std::ptr::NonNull;
+use std::sync::Arc;
 
 /// Runs programs, keeping stacks and tables from one run to the next.
 #[derive(Default)]
@@ -55,6 +57,10 @@ impl Engine {
         let verdict = self.world.get_mut().conclude();
         self.stacks.levers.restore(outer_panics);
         verdict
+    }
+
+    pub fn pulse(&mut self) -> Arc<Pulse> {
+        self.world.get_mut().pulse.clone()
     }
 
     /// The latest run's departures from the default, up to its failure.

@@ -106,6 +106,7 @@ impl World {
 
     #[cold]
     fn check_limits(&mut self) {
+        self.pulse.reach_step(self.steps);
         self.progress.next_check = self.steps.saturating_add(CHECK_EVERY);
         if !self.is_live() {
             self.hurry_teardown();

@@ -9,12 +9,13 @@ use super::recorder::Recorder;
 use super::teardown::Teardown;
 use super::timers::Timers;
 use super::{Access, Action, Chooser, Op, Outcome, Pending, Recycled, Rules, Schedule, Site};
-use super::{StepId, ThreadId, ThreadSet, Time, Use};
+use super::{Pulse, StepId, ThreadId, ThreadSet, Time, Use};
 use crate::memory::{Memory, Stamp};
 use std::any::Any;
 use std::panic::Location;
 use std::ptr::NonNull;
 use std::rc::Rc;
+use std::sync::Arc;
 
 /// What a thread runs.
 pub type Body = Box<dyn FnOnce()>;
@@ -35,6 +36,7 @@ pub(super) struct World {
     pub steps: StepId,
     pub timers: Timers,
     pub progress: Progress,
+    pub pulse: Arc<Pulse>,
 
     pub objects: Objects,
     pub gates: Recycled<GateState>,
@@ -136,6 +138,7 @@ impl World {
         self.steps = 0;
         self.timers.reset();
         self.progress = Progress::default();
+        self.pulse.begin_run();
         self.objects.reset();
         self.gates.clear();
         self.tracked = 0;

@@ -1,0 +1,50 @@
+//! Counts distinct hashes in bounded memory, by Wegman's adaptive sampling.
+
+use rustc_hash::FxHashSet;
+
+/// The count is exact up to here. Beyond, its standard error is 1% to 1.5%.
+const CAPACITY: usize = 14_000;
+
+/// The count depends on which hashes were added, and not on their order.
+#[derive(Default)]
+pub struct Distinct {
+    /// The hashes that begin with `level` zeros. Each stands for `2^level` hashes.
+    sample: FxHashSet<u64>,
+    level: u32,
+}
+
+impl Distinct {
+    #[inline]
+    pub fn insert(&mut self, hash: u64) {
+        self.keep(crate::search::scramble(hash));
+    }
+
+    pub fn add(&mut self, other: Self) {
+        self.thin_out(self.level.max(other.level));
+        other.sample.into_iter().for_each(|hash| self.keep(hash));
+    }
+
+    pub fn count(&self) -> u64 {
+        (self.sample.len() as u64) << self.level
+    }
+
+    pub fn is_exact(&self) -> bool {
+        self.level == 0
+    }
+
+    #[inline]
+    fn keep(&mut self, hash: u64) {
+        if hash.leading_zeros() >= self.level && self.sample.insert(hash) {
+            while self.sample.len() > CAPACITY {
+                self.thin_out(self.level + 1);
+            }
+        }
+    }
+
+    fn thin_out(&mut self, level: u32) {
+        if level > self.level {
+            self.level = level;
+            self.sample.retain(|hash| hash.leading_zeros() >= level);
+        }
+    }
+}

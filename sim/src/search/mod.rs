@@ -1,0 +1,46 @@
+//! Choosers that sample schedules.
+//!
+//! A [`Scheduler`] decides who runs next, and there is one to a file. [`Sampler`] sets one up for
+//! each run, beside the odds of stale reads, stalls and faults.
+
+mod chance;
+mod ladder;
+mod odds;
+mod pct;
+mod portfolio;
+mod pos;
+mod random;
+mod sampler;
+mod sites;
+
+pub use chance::scramble;
+pub use sampler::{BATCH, Sampler};
+
+use crate::engine::{Scene, ThreadId};
+use chance::Chance;
+
+/// How a search decides which thread runs next. All of them also try stale reads and faults.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Strategy {
+    /// The others in turn, with settings that vary from run to run.
+    #[default]
+    Portfolio,
+    /// Any runnable thread, with equal odds.
+    Random,
+    /// Probabilistic concurrency testing: threads run by priority, which changes at a few steps.
+    Pct {
+        /// How many ordering constraints a bug may need. There is one change fewer.
+        depth: u32,
+    },
+    /// Partial-order sampling: every step has a priority, drawn again after a step it races with.
+    Pos,
+    /// Source lines have priorities, so all threads that come to a low one wait there together.
+    Sites,
+}
+
+/// Decides who takes each step of one run.
+trait Scheduler {
+    /// One of the runnable threads.
+    fn next(&mut self, scene: Scene<'_>, chance: &mut Chance) -> ThreadId;
+}

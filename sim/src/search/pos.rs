@@ -1,0 +1,38 @@
+//! Partial-order sampling (Yuan, Yang and Gu, 2018).
+
+use super::Chance;
+use super::ladder::{Ladder, Ranking, Rung, TOP};
+use crate::engine::{Access, Op, Scene, ThreadId};
+
+/// How many runnable threads are checked for a race with each step.
+const RIVALS: usize = 16;
+
+/// Gives each step a priority of its own, so unrelated steps do not wear a delay down.
+pub struct Pos;
+
+impl Ranking for Pos {
+    #[inline]
+    fn rank(&mut self, _: Scene<'_>, _: ThreadId, _: &Op, chance: &mut Chance) -> Rung {
+        draw(chance)
+    }
+
+    #[inline]
+    fn picked(&mut self, scene: Scene<'_>, id: ThreadId, ladder: &mut Ladder, chance: &mut Chance) {
+        let Some(op) = scene.op(id).filter(|op| op.object.is_some()) else { return };
+        for rival in scene.runnable().iter().take(RIVALS) {
+            if rival != id && scene.op(rival).is_some_and(|other| races(op, other)) {
+                ladder.shift(rival, draw(chance));
+            }
+        }
+    }
+}
+
+fn draw(chance: &mut Chance) -> Rung {
+    chance.below(u32::from(TOP) + 1) as Rung
+}
+
+fn races(a: &Op, b: &Op) -> bool {
+    let both = |test: fn(Access) -> bool| test(a.action.access) && test(b.action.access);
+    let reads = |access| matches!(access, Access::Load | Access::Read);
+    a.object == b.object && !both(reads) && !both(Access::commutes)
+}

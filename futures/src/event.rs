@@ -1,8 +1,7 @@
 //! A flag that is set once, and that threads and futures can wait for.
 
 use crate::executor::{Inbox, JobList};
-use crate::promise::forward;
-use crate::state::{Block, Core, Next, Source, drive, drive_all};
+use crate::state::{Block, Core, Hook, Next, Source, drive, drive_listeners};
 use crate::{Failure, Fate, Future, Job, JobHeader, Promise, ready};
 use replait::alloc::Layout;
 use replait::os::Futex;
@@ -55,7 +54,7 @@ impl Event {
     pub fn set(&self) {
         let _call = trace::call(format_args!("set an event"));
         // SAFETY: these are an event's listeners.
-        unsafe { drive_all(None, self.fire()) }
+        unsafe { drive_listeners(self.fire()) }
     }
 
     /// Whether it has been set.
@@ -111,7 +110,7 @@ impl Event {
             return ready(());
         }
         let (block, node) = Block::new(Layout::new::<Listener>(), room, 1);
-        let core = Core::new(block, forward::<(), Infallible>);
+        let core = Core::new(block, Hook::UNSET);
         // SAFETY: the place is for this node. The job is the core's producer, which keeps it alive.
         let (job, source) = unsafe {
             node.cast().write(Listener { core, job: JobHeader::new(finish) });

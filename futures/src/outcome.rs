@@ -121,7 +121,7 @@ pub(crate) fn attempt<T, E>(work: impl FnOnce() -> T) -> Outcome<T, E> {
 
 /// Drops something that nobody waits for. A panic in its destructor goes no further than the
 /// panic hook, since unwinding from here would strand unrelated futures.
-#[inline]
+#[inline(always)]
 pub(crate) fn discard<T>(value: T) {
     if mem::needs_drop::<T>() {
         drop(panic::catch_unwind(AssertUnwindSafe(|| drop(value))));

@@ -23,7 +23,7 @@ pub fn contract<T, E>() -> (Promise<T, E>, Future<T, E>) {
     let (block, place) = Block::new(Layout::new::<Core<T, E>>(), 0, 1);
     // SAFETY: the place is for a core, which gets one producer and one consumer.
     unsafe {
-        place.cast().write(Core::<T, E>::new(block, forward::<T, E>));
+        place.cast().write(Core::<T, E>::new(block, Hook::UNSET));
         (Promise::of(place), Future::pending(Source::of(place)))
     }
 }
@@ -130,14 +130,14 @@ impl<T, E> Promise<T, E> {
                 Core::release(core);
                 return source.attach(owner);
             }
-            (*core.as_ptr()).hook = Hook(forward::<T, E>);
+            (*core.as_ptr()).hook = Hook::new(forward::<T, E>);
             source.attach(core.cast())
         }
     }
 }
 
 /// The hook of a core that completes as its input does.
-pub(crate) unsafe fn forward<T, E>(resume: Resume, _: &mut JobList) -> Next {
+unsafe fn forward<T, E>(resume: Resume, _: &mut JobList) -> Next {
     // SAFETY: the hook is the start of a core of the input's type, and is its producer.
     unsafe { Promise::<T, E>::of(resume.hook).deliver(Core::consume(resume.source.cast())) }
 }

@@ -50,7 +50,7 @@ impl<T: Send + Sync + 'static, E: Send + Sync + 'static, X> Future<T, E, X> {
         let state = self.into_state();
         let _call = trace::call(format_args!("share a future"));
         let inner = Arc::new(Inner {
-            hook: Hook(Inner::<T, E>::resume),
+            hook: Hook::new(Inner::<T, E>::resume),
             event: Event::new(),
             readers: AtomicUsize::new(1),
             outcome: UnsafeCell::new(None),

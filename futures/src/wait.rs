@@ -10,6 +10,9 @@ use replait::time::{Duration, Instant};
 use replait::trace;
 use std::ptr::NonNull;
 
+/// These take about as long as a sleep and a wake-up, so a prompt reply costs neither.
+const LOOKS_BEFORE_SLEEP: usize = 8;
+
 /// Blocks until all of `futures` are complete, and consumes none.
 ///
 /// ```
@@ -78,6 +81,13 @@ fn wait_all(mut futures: impl Waitable, deadline: Option<Instant>) -> bool {
 
 #[cold]
 pub(crate) fn block_on<T, E>(mut source: Source<T, E>) -> Outcome<T, E> {
+    for _ in 0..LOOKS_BEFORE_SLEEP {
+        thread::yield_now();
+        source = match source.try_take() {
+            Ok(outcome) => return outcome,
+            Err(source) => source,
+        };
+    }
     Waiter::wait(&mut source, None);
     source.try_take().unwrap_or_else(|_| unreachable!("a wait with no deadline ended early"))
 }
@@ -97,7 +107,7 @@ struct Waiter {
 impl Waiter {
     fn wait(futures: &mut impl Waitable, deadline: Option<Instant>) -> bool {
         let waiter = Self {
-            hook: Hook(Self::report),
+            hook: Hook::new(Self::report),
             pending: AtomicUsize::new(0),
             thread: Slot::full(thread::current()),
             released: AtomicBool::new(false),

@@ -3,3 +3,7 @@
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/pool.md")]
 struct Pool;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/futures.md")]
+struct Futures;

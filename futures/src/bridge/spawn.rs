@@ -2,7 +2,7 @@
 
 use crate::executor::{JobList, nested};
 use crate::outcome::{attempt, discard};
-use crate::state::{Block, Core, Next, Resume, Slot, Source, drive};
+use crate::state::{Block, Core, Hook, Next, Resume, Slot, Source, drive};
 use crate::{Executor, Failure, Fate, Future, Job, JobHeader, Outcome, Promise};
 use replait::alloc::Layout;
 use replait::sync::atomic::{AtomicU8, AtomicUsize, Ordering};
@@ -93,7 +93,7 @@ impl<T, E, F: StdFuture, X: Executor + Clone> Spawned<T, E, F, X> {
         let (source, job) = unsafe {
             node.write(Self {
                 block: Slot::full(block.counted_share()),
-                core: Core::new(block, Self::requeue),
+                core: Core::new(block, Hook::new(Self::requeue)),
                 job: JobHeader::new(Self::finish),
                 flags: AtomicU8::new(BUSY),
                 references: AtomicUsize::new(1),

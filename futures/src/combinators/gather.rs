@@ -3,12 +3,12 @@
 use crate::executor::JobList;
 use crate::future::State;
 use crate::outcome::discard;
-use crate::promise::forward;
 use crate::state::{Block, Core, Hook, Next, Resume, Slot, Source, drive};
 use crate::{Eventual, Failure, Future, Outcome, Promise};
 use replait::alloc::Layout;
 use replait::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use replait::trace;
+use std::cell::Cell;
 use std::convert::identity;
 use std::ptr::NonNull;
 use std::{mem, slice};
@@ -72,7 +72,7 @@ impl Claim {
 
 #[repr(C)]
 pub struct Seat<R: Rule> {
-    hook: Slot<Hook>,
+    hook: Cell<Hook>,
     node: NonNull<Node<R>>,
     kept: Slot<Option<R::Kept>>,
 }
@@ -117,7 +117,7 @@ struct Node<R: Rule> {
 
 impl<R: Rule> Node<R> {
     /// Must be called once for each seat.
-    #[inline]
+    #[inline(always)]
     unsafe fn arrive(seat: NonNull<Seat<R>>, input: Outcome<R::Item, R::Error>) -> Next {
         // SAFETY: the node lives until the last decrement, which is not before ours. Until then an
         // arrival has its seat, and the one that decides has `undecided`.
@@ -148,6 +148,7 @@ impl<R: Rule> Node<R> {
     }
 
     /// Must be called once, after every arrival.
+    #[inline(never)]
     unsafe fn close(node: NonNull<Self>) -> Next {
         // SAFETY: all but the core is ours, and so is completing it if nobody has.
         unsafe {
@@ -185,11 +186,15 @@ impl<R: Rule> Gather<R> {
         unsafe {
             let first = place.add(offset).cast::<Seat<R>>();
             for index in 0..len {
-                first.add(index).write(Seat { hook: Slot::empty(), node, kept: Slot::full(None) });
+                first.add(index).write(Seat {
+                    hook: Cell::new(Hook::UNSET),
+                    node,
+                    kept: Slot::full(None),
+                });
             }
             node.write(Node {
                 block: Slot::full(block.counted_share()),
-                core: Core::new(block, forward::<R::Value, R::Error>),
+                core: Core::new(block, Hook::UNSET),
                 pending: AtomicUsize::new(len),
                 undecided: Slot::full(true),
                 rule,
@@ -228,7 +233,7 @@ impl<R: Rule> Gather<R> {
             drive(match input.into_state() {
                 State::Ready(outcome) => Node::arrive(seat, convert(outcome)),
                 State::Pending(source) => {
-                    seat.as_ref().hook.put(Hook(resume::<R, T, C>));
+                    seat.as_ref().hook.set(Hook::new(resume::<R, T, C>));
                     source.attach(seat.cast())
                 }
             });

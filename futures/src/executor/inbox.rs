@@ -102,6 +102,7 @@ impl JobList {
         Self(NonNull::new(head).filter(|_| head != SEALED))
     }
 
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.0.is_none()
     }
@@ -144,8 +145,15 @@ impl JobList {
 impl Drop for JobList {
     #[inline]
     fn drop(&mut self) {
-        while let Some(job) = self.pop() {
-            discard(job);
+        #[cold]
+        fn cancel(jobs: &mut JobList) {
+            while let Some(job) = jobs.pop() {
+                discard(job);
+            }
+        }
+
+        if !self.is_empty() {
+            cancel(self);
         }
     }
 }

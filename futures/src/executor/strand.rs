@@ -61,7 +61,7 @@ impl<X: Executor + Send + Sync + 'static> Strand<X> {
     pub fn new(executor: X) -> Self {
         Self(Arc::new(Inner {
             job: JobHeader::new(Inner::<X>::take_turn),
-            requeue: Hook(Inner::<X>::requeue),
+            requeue: Hook::new(Inner::<X>::requeue),
             inbox: Inbox::sealed(),
             carried: UnsafeCell::default(),
             executor,

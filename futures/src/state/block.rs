@@ -8,6 +8,7 @@ use crate::executor::JobList;
 use replait::alloc::{self, Layout};
 use replait::sync::atomic::{AtomicU32, Ordering};
 use std::alloc::handle_alloc_error;
+use std::cell::Cell;
 use std::ptr::NonNull;
 use std::task::Waker;
 
@@ -20,7 +21,7 @@ const FULL_GROWN: usize = 1024;
 #[repr(C)]
 struct Head {
     /// With `waker`, lets the block's last future be awaited with no allocation.
-    wake: Hook,
+    wake: Cell<Hook>,
     waker: Slot<Waker>,
     size: usize,
     /// 1, unless a waker, a combinator or a spawned task may outlast the future.
@@ -45,7 +46,7 @@ impl Block {
         let start = NonNull::new(unsafe { alloc::alloc(layout) });
         let start = start.unwrap_or_else(|| handle_alloc_error(layout));
         let head = Head {
-            wake: Hook(wake),
+            wake: Cell::new(Hook::UNSET),
             waker: Slot::empty(),
             size,
             owners: AtomicU32::new(owners),
@@ -123,7 +124,8 @@ impl Block {
 
     /// A hook that wakes `waker` and holds a share until then. The block must have no other.
     pub unsafe fn lend_waker(&self, waker: Waker) -> NonNull<Hook> {
-        // Attaching the hook publishes both.
+        self.head().wake.set(Hook::new(wake));
+        // Attaching the hook publishes all three.
         self.head().owners.fetch_add(1, Ordering::Relaxed);
         // SAFETY: with no other such hook, the slot is empty and unused.
         unsafe { self.head().waker.put(waker) };

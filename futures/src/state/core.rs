@@ -11,7 +11,7 @@
 //!
 //! Neither side ever loops, so both are wait-free.
 
-use super::{Block, Hook, Next, Resume, ResumeFn, Slot};
+use super::{Block, Hook, Next, Resume, Slot};
 use crate::Outcome;
 use replait::alloc;
 use replait::sync::atomic::{AtomicPtr, Ordering};
@@ -36,9 +36,9 @@ pub(crate) struct Core<T, E> {
 
 impl<T, E> Core<T, E> {
     #[inline]
-    pub fn new(block: Block, resume: ResumeFn) -> Self {
+    pub fn new(block: Block, hook: Hook) -> Self {
         Self {
-            hook: Hook(resume),
+            hook,
             word: Word(AtomicPtr::new(EMPTY)),
             block: Slot::full(Some(block)),
             outcome: Slot::empty(),

@@ -8,6 +8,6 @@ mod source;
 
 pub(crate) use self::core::{Core, Word};
 pub(crate) use block::Block;
-pub(crate) use hook::{Hook, Next, Resume, ResumeFn, drive, drive_all};
+pub(crate) use hook::{Hook, Next, Resume, drive, drive_listeners};
 pub(crate) use slot::Slot;
 pub(crate) use source::Source;

@@ -105,7 +105,7 @@ impl<T, E> Drop for Source<T, E> {
             None
         }
 
-        let hook: &'static Hook = const { &Hook(ignore::<T, E>) };
+        let hook: &'static Hook = const { &Hook::new(ignore::<T, E>) };
         // SAFETY: we are the consumer. Either the hook gets the core, or the core is complete.
         let _outcome = unsafe {
             let _folded = trace::internal();

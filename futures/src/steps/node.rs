@@ -4,7 +4,7 @@ use super::kinds::Work;
 use crate::executor::{JobList, nested};
 use crate::future::State;
 use crate::outcome::{attempt, discard};
-use crate::state::{Block, Core, Next, Resume, Slot, Source, drive};
+use crate::state::{Block, Core, Hook, Next, Resume, Slot, Source, drive};
 use crate::{Executor, Failure, Fate, Future, Job, JobHeader, Outcome, Promise};
 use replait::alloc::Layout;
 use replait::trace;
@@ -69,7 +69,7 @@ fn attach_inline<T, E, U, F, W: Work<T, E, U, F>>(input: Source<T, E>, work: W) 
     // SAFETY: the place is for this node, which is attached next and consumes a `Core<T, E>`.
     unsafe {
         let (block, place) = input.place_next(Layout::new::<InlineStep<U, F, W>>());
-        let core = Core::<U, F>::new(block, resume::<T, E, U, F, W>);
+        let core = Core::<U, F>::new(block, Hook::new(resume::<T, E, U, F, W>));
         place.cast().write(InlineStep { core, work: Slot::full(work) });
         drive(input.attach(place.cast()));
         Source::of(place)
@@ -99,7 +99,7 @@ where
     let layout = Layout::new::<QueuedStep<T, E, U, F, W, X>>();
     let fill = |(block, place): (Block, NonNull<u8>), executor| {
         let step = QueuedStep {
-            core: Core::new(block, QueuedStep::<T, E, U, F, W, X>::resume),
+            core: Core::new(block, Hook::new(QueuedStep::<T, E, U, F, W, X>::resume)),
             job: JobHeader::new(QueuedStep::<T, E, U, F, W, X>::finish),
             work: Slot::full(work),
             executor,

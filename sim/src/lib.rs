@@ -10,6 +10,30 @@ mod memory;
 #[cfg(feature = "os")]
 pub mod os;
 mod plain;
+#[cfg(feature = "sim")]
+mod report;
+#[cfg(feature = "sim")]
+#[allow(dead_code)]
+mod runner;
+#[cfg(feature = "sim")]
+#[allow(dead_code)]
+mod search;
+#[cfg(feature = "sim")]
+mod shrink;
 pub mod trace;
+#[cfg(feature = "sim")]
+mod api {
+    pub fn run_main(body: &dyn Fn()) {
+        body();
+    }
+}
 
 pub use plain::*;
+#[cfg(feature = "sim")]
+pub use {
+    engine::Fault,
+    report::{Failure, FailureKind, Trace},
+    runner::{Sim, Summary, check},
+    search::Strategy,
+    shrink::check_with,
+};

@@ -137,7 +137,7 @@ impl<'a> Scene<'a> {
     }
 
     /// Where in the schedule `question`, which is being asked about `thread`, stands.
-    pub(super) fn position(self, thread: ThreadId, question: Question) -> Position {
+    pub fn position(self, thread: ThreadId, question: Question) -> Position {
         self.0.position(thread, question)
     }
 }

@@ -48,6 +48,8 @@ pub enum What {
     Spawned {
         child: ThreadId,
     },
+    /// The thread has announced a step that it cannot take yet.
+    Blocks(Op),
     /// The thread stopped running, with `before` announced, and `to` went on.
     Switch {
         to: ThreadId,
@@ -78,7 +80,9 @@ pub enum What {
     },
     Ended,
     ThreadName(String),
-    /// Names a gate, such as "worker-1" for the one that its end opens.
+    /// The thread's end opens this gate.
+    EndGate(ObjectId),
+    /// The program's own name for an object.
     ObjectName {
         object: ObjectId,
         name: String,
@@ -100,6 +104,11 @@ pub enum What {
     Note {
         text: String,
         site: Site,
+    },
+    /// A `tracing` event of the program, after the spans that it is in.
+    Log {
+        text: String,
+        metadata: &'static tracing::Metadata<'static>,
     },
     /// So many events were left out of a very long run.
     Gap(usize),

@@ -70,6 +70,7 @@ impl World {
             self.threads[current.index()].was_blocked = true;
             self.runnable.remove(current);
             self.register(current);
+            self.record(|world| What::Blocks(world.threads[current.index()].op));
         }
         let was_runnable = !self.threads[current.index()].was_blocked;
         self.next = self.pick();

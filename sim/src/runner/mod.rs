@@ -18,6 +18,7 @@ pub use summary::Summary;
 
 pub(crate) use host::with_engine;
 pub(crate) use plan::Plan;
+pub(crate) use sampling::{DEFAULT_RUNS, DEFAULT_STEPS};
 pub(crate) use summary::Tally;
 
 use std::io::Write;

@@ -15,8 +15,8 @@ use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::Instant;
 
-const DEFAULT_RUNS: u64 = 10_000;
-const DEFAULT_STEPS: u64 = 1_000_000;
+pub const DEFAULT_RUNS: u64 = 10_000;
+pub const DEFAULT_STEPS: u64 = 1_000_000;
 
 /// More would only use up the OS's threads.
 const MAX_WORKERS: u64 = 1024;

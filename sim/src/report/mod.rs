@@ -1,0 +1,29 @@
+//! Everything after a failing run is found.
+//!
+//! [`Case`] shrinks the run and replays it once with the trace on. The events are worded as a
+//! `Story` only when somebody looks. An `outline` picks the rows that matter, and `text` and `page`
+//! lay them out.
+
+mod bridge;
+mod case;
+mod cast;
+mod failure;
+mod findings;
+mod nondeterminism;
+mod outline;
+mod page;
+mod program;
+mod row;
+mod story;
+mod text;
+mod token;
+mod trace;
+mod words;
+
+pub use failure::{Failure, FailureKind};
+pub use trace::Trace;
+
+pub(crate) use bridge::silence;
+pub(crate) use case::{Case, Found};
+pub(crate) use program::{Program, Symptom};
+pub(crate) use token::Token;

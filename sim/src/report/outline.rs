@@ -1,0 +1,246 @@
+//! Decides which rows a reader sees, and folds the others.
+
+use super::cast::Thing;
+use super::row::{Mark, Role, Row};
+use super::story::Story;
+use super::words;
+use crate::engine::ThreadId;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::ops::Range;
+
+/// The longest loop that is recognised, in rows.
+const LONGEST_LOOP: usize = 64;
+/// Fewer rows than this are not worth a line that says they are folded.
+const WORTH_FOLDING: usize = 3;
+
+pub enum Line {
+    Row(usize),
+    /// Rows that are left out. Those that nobody would miss get no `label`.
+    Fold {
+        rows: Range<usize>,
+        label: Option<String>,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fate {
+    Shown,
+    /// Bookkeeping, or a library's inner step.
+    Unmissed,
+    Unrelated,
+    /// In a loop whose rounds have so many rows.
+    Repeated(usize),
+    /// There was no room.
+    Crowded,
+}
+
+/// The lines of `story`. Those of a failure are cut down to about `room`.
+pub fn outline(story: &Story, room: usize) -> Vec<Line> {
+    let rows = &story.rows;
+    let has_failed = !story.headline.is_empty();
+    let mut fates = first_fates(rows);
+    if has_failed {
+        fold_unrelated(rows, &mut fates);
+    }
+    fold_loops(story, &mut fates);
+    let mut shown = by_distance_from_pins(rows, &fates);
+    loop {
+        let lines = lines(story, &fates);
+        let length =
+            lines.iter().filter(|line| !matches!(line, Line::Fold { label: None, .. })).count();
+        if !has_failed || length <= room || shown.len() <= 1 {
+            return lines;
+        }
+        let kept = room.clamp(1, shown.len() - 1);
+        shown.drain(kept..).for_each(|row| fates[row] = Fate::Crowded);
+    }
+}
+
+fn first_fates(rows: &[Row]) -> Vec<Fate> {
+    let fate = |row: &Row| match row.role {
+        _ if row.is_pinned => Fate::Shown,
+        Role::Step | Role::Spawn(_) | Role::Log(_) if !row.is_inner => Fate::Shown,
+        _ => Fate::Unmissed,
+    };
+    rows.iter().map(fate).collect()
+}
+
+fn shown(fates: &[Fate]) -> Vec<usize> {
+    (0..fates.len()).filter(|&row| fates[row] == Fate::Shown).collect()
+}
+
+/// Walks back from the pinned rows. A thread matters up to its last change to an object that a
+/// thread which matters goes on to use.
+fn fold_unrelated(rows: &[Row], fates: &mut [Fate]) {
+    let mut threads = FxHashSet::<ThreadId>::default();
+    let mut things = FxHashSet::<Thing>::default();
+    if !rows.iter().any(|row| row.mark == Some(Mark::Failure)) {
+        // A run that never ends has failed on every thread that is still going.
+        threads.extend(rows[rows.len() / 2..].iter().map(|row| row.thread));
+    }
+    for (row, fate) in rows.iter().zip(&mut *fates).rev() {
+        let matters = match row.role {
+            Role::Spawn(child) => threads.contains(&child),
+            Role::Step => row.changes && row.object.is_some_and(|thing| things.contains(&thing)),
+            _ => false,
+        };
+        if matters || row.is_pinned {
+            threads.insert(row.thread);
+        }
+        if threads.contains(&row.thread) {
+            things.extend(row.object.filter(|_| row.role != Role::Count));
+        } else if *fate == Fate::Shown {
+            *fate = Fate::Unrelated;
+        }
+    }
+    fold_private(rows, fates);
+}
+
+/// Folds long stretches on objects that only one thread ever uses.
+fn fold_private(rows: &[Row], fates: &mut [Fate]) {
+    /// What a thread did last before a pinned row is likely to be why.
+    const LEAD_IN: usize = 4;
+    let mut users = FxHashMap::<Thing, Option<ThreadId>>::default();
+    for (thing, thread) in rows.iter().filter_map(|row| Some((row.object?, Some(row.thread)))) {
+        users
+            .entry(thing)
+            .and_modify(|only| *only = only.filter(|_| *only == thread))
+            .or_insert(thread);
+    }
+    let is_private = |&row: &usize| {
+        !rows[row].is_pinned && rows[row].object.is_some_and(|thing| users[&thing].is_some())
+    };
+    let shown = shown(fates);
+    let mut stretches = shown.chunk_by(|a, b| is_private(a) && is_private(b)).peekable();
+    while let Some(stretch) = stretches.next() {
+        let lead_in = match stretches.peek() {
+            Some(next) if rows[next[0]].is_pinned => LEAD_IN,
+            Some(_) => 0,
+            None => continue,
+        };
+        if stretch.len() > lead_in + WORTH_FOLDING {
+            stretch[..stretch.len() - lead_in].iter().for_each(|&row| fates[row] = Fate::Unrelated);
+        }
+    }
+}
+
+/// Keeps the first and the last round of each loop, be it one thread's or one round for each.
+fn fold_loops(story: &Story, fates: &mut [Fate]) {
+    let shown = shown(fates);
+    let is_alike = |a: usize, b: usize| {
+        let (a, b) = (&story.rows[shown[a]], &story.rows[shown[b]]);
+        let verb = |row| str::split(row, ' ').next();
+        a.place == b.place && verb(&a.text) == verb(&b.text) && !a.is_pinned && !b.is_pinned
+    };
+    let mut start = 0;
+    while start < shown.len() {
+        let repeats = |period: usize| {
+            let alike = (start + period..shown.len())
+                .take_while(|&row| is_alike(row - period, row))
+                .count();
+            let is_endless =
+                story.is_endless && alike >= period && start + period + alike == shown.len();
+            let folded =
+                if is_endless { alike } else { (alike / period).saturating_sub(1) * period };
+            (folded, std::cmp::Reverse(period))
+        };
+        let (folded, std::cmp::Reverse(period)) =
+            (1..=LONGEST_LOOP).map(repeats).max().unwrap_or_default();
+        if folded < WORTH_FOLDING {
+            start += 1;
+            continue;
+        }
+        shown[start + period..][..folded]
+            .iter()
+            .for_each(|&row| fates[row] = Fate::Repeated(period));
+        start += period + folded;
+    }
+}
+
+/// The shown rows, from the one that is most worth its place.
+fn by_distance_from_pins(rows: &[Row], fates: &[Fate]) -> Vec<usize> {
+    let shown = shown(fates);
+    let pins = Vec::from_iter((0..shown.len()).filter(|&nth| rows[shown[nth]].is_pinned));
+    let mut order = Vec::from_iter(0..shown.len());
+    order.sort_by_cached_key(|&nth| {
+        let next = pins.partition_point(|&pin| pin < nth);
+        let ahead = pins.get(next).map_or(shown.len(), |&pin| pin) - nth;
+        let behind = next.checked_sub(1).map_or(usize::MAX, |last| nth - pins[last]);
+        let is_failure = rows[shown[nth]].mark == Some(Mark::Failure);
+        (!is_failure, ahead.min(behind), std::cmp::Reverse(nth))
+    });
+    order.into_iter().map(|nth| shown[nth]).collect()
+}
+
+fn lines(story: &Story, fates: &[Fate]) -> Vec<Line> {
+    let mut shown = shown(fates);
+    shown.extend(connecting_rows(&story.rows, &shown, fates));
+    shown.sort_unstable();
+    let mut lines = Vec::new();
+    let mut next = 0;
+    for row in shown.into_iter().chain([fates.len()]) {
+        if next < row {
+            lines.push(Line::Fold { rows: next..row, label: label(story, fates, next..row) });
+        }
+        lines.extend((row < fates.len()).then_some(Line::Row(row)));
+        next = row + 1;
+    }
+    lines
+}
+
+/// Why each thread in view stops, and the ends of the calls that other threads came into.
+fn connecting_rows(rows: &[Row], shown: &[usize], fates: &[Fate]) -> Vec<usize> {
+    let mut added = Vec::new();
+    for (nth, &from) in shown.iter().enumerate() {
+        let to = shown.get(nth + 1).copied();
+        let is_interleaved = |row: &usize| match rows[*row].role {
+            Role::Return(call) => {
+                let since = &shown[shown.partition_point(|&row| row < call)..=nth];
+                fates[call] == Fate::Shown
+                    && since.iter().any(|&row| rows[row].thread != rows[call].thread)
+            }
+            _ => false,
+        };
+        let returns = (from + 1..to.unwrap_or(rows.len())).filter(is_interleaved);
+        let stops = Vec::from_iter([from].into_iter().chain(returns).chain(to));
+        added.extend(stops[1..].iter().filter(|&&row| Some(row) != to));
+        for pair in stops.windows(2) {
+            let (last, next) = (&rows[pair[0]], &rows[pair[1]]);
+            if last.thread != next.thread && last.role != Role::Pause {
+                let is_reason =
+                    |&row: &usize| rows[row].thread == last.thread && rows[row].role == Role::Pause;
+                added.extend(
+                    (pair[0] + 1..pair[1])
+                        .rfind(is_reason)
+                        .filter(|&row| fates[row] != Fate::Crowded),
+                );
+            }
+        }
+    }
+    added
+}
+
+fn label(story: &Story, fates: &[Fate], range: Range<usize>) -> Option<String> {
+    let is_last = range.end == fates.len();
+    let missed = Vec::from_iter(range.filter(|&row| fates[row] != Fate::Unmissed));
+    let first = fates[*missed.first()?];
+    let mut threads = Vec::from_iter(missed.iter().map(|&row| story.rows[row].thread));
+    threads.sort();
+    threads.dedup();
+    let names = Vec::from_iter(threads.into_iter().map(|thread| story.cast.thread(thread)));
+    let (names, steps) = (words::threads(&names), words::count(missed.len(), "step"));
+    Some(match first {
+        _ if missed.iter().any(|&row| fates[row] != first) => format!("{steps} of {names}"),
+        Fate::Repeated(period) => {
+            let what = if period == 1 { "step".into() } else { format!("{period} steps") };
+            if story.is_endless && is_last {
+                format!("the {what} above, over and over")
+            } else {
+                let times = words::count(missed.len().div_ceil(period), "more time");
+                format!("the {what} above, {times} on {names}")
+            }
+        }
+        Fate::Unrelated => format!("{} of {names}", words::count(missed.len(), "unrelated step")),
+        _ => format!("{steps} of {names}"),
+    })
+}

@@ -11,6 +11,8 @@ mod memory;
 pub mod os;
 mod plain;
 #[cfg(feature = "sim")]
+mod prove;
+#[cfg(feature = "sim")]
 mod report;
 #[cfg(feature = "sim")]
 #[allow(dead_code)]
@@ -33,7 +35,7 @@ pub use plain::*;
 pub use {
     engine::Fault,
     report::{Failure, FailureKind, Trace},
-    runner::{Sim, Summary, check},
+    runner::{Sim, Summary, check, prove},
     search::Strategy,
     shrink::check_with,
 };

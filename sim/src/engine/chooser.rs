@@ -126,9 +126,10 @@ impl<'a> Scene<'a> {
         self.0.value(object)
     }
 
-    /// Whether `thread` is still in a gate's queue.
-    pub fn is_queued(self, thread: ThreadId) -> bool {
-        self.0.threads[thread.index()].queued
+    /// A quick test that the write of `age` exists for the current step, and can be written over.
+    pub fn is_usable(self, age: u32) -> bool {
+        let op = &self.0.threads[self.0.current.index()].op;
+        self.0.memory.is_usable(op.object.map_or(0, ObjectId::slot), op.request, age)
     }
 
     /// The writes that `thread`'s announced step on an atomic may use, newest first.

@@ -56,6 +56,11 @@ impl Memory {
         !is_in_line && !self.clock(thread).knows(newest.by)
     }
 
+    pub fn is_usable(&self, slot: usize, request: Request, age: u32) -> bool {
+        let write = self.atomics[slot].writes().nth(age as usize);
+        write.is_some_and(|write| !(write.taken && request.writes_over(write.value)))
+    }
+
     /// The writes that `thread` may use for `request`, newest first.
     pub fn candidates(
         &self,

@@ -1,11 +1,12 @@
 //! A failure, and its report.
 
+use super::nondeterminism::USUAL_CAUSES;
 use super::program::Record;
 use super::row::Mark;
 use super::text::{Style, WIDTH, wrap};
 use super::token::digest;
 use super::{Trace, page};
-use crate::engine::Cause;
+use crate::engine::{Cause, Site};
 use std::fmt::{self, Write};
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -99,6 +100,16 @@ impl Failure {
     pub(crate) fn incomplete(message: String) -> Self {
         let failure = Self::new(FailureKind::Incomplete, Trace::new(Record::empty()), None);
         failure.saying(format!("incomplete: {message}"))
+    }
+
+    /// An exhaustive search whose program did not repeat its steps.
+    pub(crate) fn strayed(step: usize, expected: Site) -> Self {
+        let failure = Self::new(FailureKind::Nondeterminism, Trace::new(Record::empty()), None);
+        let (file, line) = (expected.file(), expected.line());
+        let message = format!(
+            "nondeterminism: under the same schedule, step {step} ({file}:{line}) went another way"
+        );
+        failure.saying(message).noting([USUAL_CAUSES])
     }
 
     pub(super) fn saying(mut self, message: String) -> Self {

@@ -6,7 +6,7 @@ use super::words::Place;
 use super::{Failure, FailureKind, Token, Trace};
 use crate::engine::{Site, ThreadId};
 
-const USUAL_CAUSES: &str = "\
+pub const USUAL_CAUSES: &str = "\
 The usual causes:
 - the order of a `HashMap` or a `HashSet`: use a `BTreeMap`, or the seeded hasher
 - the real clock, real randomness or addresses: use `replait::time` and `replait::choose`

@@ -1,6 +1,6 @@
 //! The calls that start a search.
 
-use super::{Sim, Summary, with_engine};
+use super::{Plan, Sim, Summary, with_engine};
 use crate::api::run_main;
 use crate::report::{Case, Failure, Trace, silence};
 use crate::search::Sampler;
@@ -73,14 +73,24 @@ impl Sim {
         Case::new(self.rules.clone(), self.shrink, Location::caller())
     }
 
+    /// The failure that this search is to replay, in place of searching.
+    pub(super) fn replay_token(
+        &self,
+        plan: &Plan,
+        case: &Case,
+        body: &dyn Fn(),
+    ) -> Option<Failure> {
+        match &self.token {
+            Some(token) => Some(case.replay_here(token, body)),
+            None => case.replay(plan.token.as_ref()?, body),
+        }
+    }
+
     /// Not generic, so that it is compiled with this crate's profile.
     #[track_caller]
     fn sample(&self, body: &(dyn Fn() + Sync)) -> Result<Summary, Failure> {
         let (plan, case) = (self.plan(), self.case());
-        if let Some(token) = &self.token {
-            return Err(case.replay_here(token, body));
-        }
-        if let Some(failure) = plan.token.as_ref().and_then(|token| case.replay(token, body)) {
+        if let Some(failure) = self.replay_token(&plan, &case, body) {
             return Err(failure);
         }
         match self.search(&plan, Location::caller(), body) {

@@ -13,6 +13,7 @@ mod summary;
 mod watchdog;
 
 pub use entry::check;
+pub use proving::prove;
 pub use settings::Sim;
 pub use summary::Summary;
 

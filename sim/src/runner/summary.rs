@@ -26,9 +26,15 @@ pub struct Summary {
     behaviours: u64,
     is_estimate: bool,
     reached: BTreeMap<&'static str, u64>,
+    /// What a proof depends on.
+    bounds: Option<String>,
 }
 
 impl Summary {
+    pub(super) fn proved(self, bounds: String) -> Self {
+        Self { bounds: Some(bounds), ..self }
+    }
+
     /// How many runs passed.
     pub fn runs(&self) -> u64 {
         self.runs
@@ -62,7 +68,12 @@ impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let about = if self.is_estimate { "about " } else { "" };
         let behaviours = counted(self.behaviours, "distinct behaviour");
-        write!(f, "passed {} with {about}{behaviours}", counted(self.runs, "sampled run"))?;
+        match &self.bounds {
+            Some(bounds) => write!(f, "proved in {}, with {bounds}", counted(self.runs, "run"))?,
+            None => {
+                write!(f, "passed {} with {about}{behaviours}", counted(self.runs, "sampled run"))?
+            }
+        }
         if self.discarded > 0 {
             write!(f, ", and discarded {}", self.discarded)?;
         }
@@ -70,7 +81,7 @@ impl fmt::Display for Summary {
     }
 }
 
-fn counted(count: u64, noun: &str) -> String {
+pub(super) fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
@@ -126,6 +137,6 @@ impl Sim {
         }
         let is_estimate = !behaviours.is_exact();
         let behaviours = behaviours.count().min(runs);
-        Ok(Summary { runs, discarded, steps, behaviours, is_estimate, reached })
+        Ok(Summary { runs, discarded, steps, behaviours, is_estimate, reached, bounds: None })
     }
 }

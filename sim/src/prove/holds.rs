@@ -1,0 +1,60 @@
+//! When a step that was held back may be taken after all.
+
+use super::log::{Class, Fate, Index, Log};
+use crate::engine::{Access, Op, Scene, ThreadId, Until};
+
+/// The class of `op` if it has `access`.
+pub fn class_of(scene: Scene<'_>, op: &Op, access: Access) -> Class {
+    match access {
+        Access::Local | Access::Hint | Access::Clock => Class::Apart,
+        // It depends on the step that woke it, and has no deadline that could come first.
+        _ if op.action.until == Until::Woken && op.deadline > scene.now() => Class::Apart,
+        _ if access.is_atomic() && scene.rules().weak_memory => Class::Weak,
+        Access::Load | Access::Read => Class::Read,
+        _ if access.commutes() => Class::Commute,
+        _ => Class::Write,
+    }
+}
+
+/// Whether a [`Access::CountDown`] of `word` gives up the last reference.
+pub fn is_last_reference(word: u64) -> bool {
+    word as u32 == 1
+}
+
+impl Log {
+    /// The nodes that held a step back, from `hold` to the first.
+    fn holds(&self, hold: Option<Index>) -> impl Iterator<Item = Index> {
+        std::iter::successors(hold, |&index| self.nodes[index].hold)
+    }
+
+    /// The latest of them that postponed it, before the node `before`.
+    pub fn postponement(&self, hold: Option<Index>, before: Index) -> Option<Index> {
+        self.holds(hold).find(|&index| index < before && self.nodes[index].fate == Fate::Postponed)
+    }
+
+    /// Whether something has happened that `thread`, if it was held back, waits for.
+    pub fn is_released(&self, scene: Scene<'_>, thread: ThreadId, reduces: bool) -> bool {
+        let Some(hold) = self.lanes[thread.index()].hold else { return true };
+        let node = &self.nodes[hold];
+        let mut since = self.nodes[hold + 1..].iter().filter(|it| it.fate == Fate::Taken);
+        match node.fate {
+            Fate::Deferred if !reduces => since.next().is_some(),
+            Fate::Deferred => {
+                since.any(|it| node.rivals.iter().any(|&rival| std::ptr::eq(rival, it.op.site)))
+            }
+            Fate::Postponed => self.has_met_conflict(scene, hold),
+            _ => scene.now() > node.time,
+        }
+    }
+
+    fn has_met_conflict(&self, scene: Scene<'_>, postponed: Index) -> bool {
+        let op = &self.nodes[postponed].op;
+        let mut since = self.back_from(self.latest_on(op.object)).take_while(|it| it.0 > postponed);
+        let is_last = |object| is_last_reference(scene.value(object));
+        match class_of(scene, op, op.action.access) {
+            Class::Weak => since.any(|(_, node)| node.writes()),
+            _ if op.action.access == Access::CountDown && op.object.is_some_and(is_last) => true,
+            class => since.any(|(_, node)| class.conflicts(node.class)),
+        }
+    }
+}

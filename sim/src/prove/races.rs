@@ -1,0 +1,270 @@
+//! Finds the earlier steps that a step could have come before, to a different effect.
+//!
+//! Step `a` races with a later step `b` on the same object if the two conflict, nothing that `b`'s
+//! thread has done depends on `a`, and `b` could have been taken without `a`. Then it is worth
+//! holding `a` back. Time passes only when nobody can run, so steps at different times never race:
+//! it takes a stall to swap them.
+
+use super::holds::{class_of, is_last_reference};
+use super::log::{Class, Index, Log, Node};
+use crate::engine::{Access, NEVER, Op, Outcome, Scene, ThreadId, ThreadSet, Time, Until};
+use crate::memory::Clock;
+
+/// The later step of a race.
+struct Later<'a> {
+    thread: ThreadId,
+    op: &'a Op,
+    class: Class,
+    time: Time,
+    /// What its thread's earlier steps depend on.
+    past: &'a Clock,
+    hold: Option<Index>,
+    /// The latest step before it on its object.
+    previous: Option<Index>,
+    /// Whether it wrote to its atomic, and the write that it read.
+    writes: bool,
+    source: Option<Index>,
+}
+
+impl Later<'_> {
+    fn follows(&self, node: &Node) -> bool {
+        self.past.knows(node.clock.stamp())
+    }
+}
+
+/// Finds races, and opens the branches that they call for.
+#[derive(Default)]
+pub struct Races {
+    found: Vec<Index>,
+    clock: Clock,
+    last_drops: Vec<Index>,
+}
+
+impl Races {
+    /// Works out what the step of the last node depends on and races with.
+    pub fn add_step(&mut self, log: &mut Log, scene: Scene<'_>, outcome: Outcome) {
+        let index = log.nodes.len() - 1;
+        let Node { thread, op, time, hold, .. } = log.nodes[index];
+        let class = class_of(scene, &op, outcome.access);
+        let previous = log.latest_on(op.object).filter(|_| class != Class::Apart);
+        let is_ordered_by_source = matches!(class, Class::Weak | Class::Apart);
+        let source = log.node_of(outcome.source).filter(|_| is_ordered_by_source);
+
+        self.last_drops.clear();
+        match log.latest_of(thread) {
+            Some(latest) => {
+                self.clock.copy_from(&latest.clock);
+                self.clock.tick();
+                self.last_drops.extend(&latest.last_drops);
+            }
+            None => self.clock.start(thread, None),
+        }
+        let joined = previous.map(|it| &log.nodes[it]).filter(|it| it.access == Access::Exit);
+        let is_inert =
+            joined.is_some() || matches!(outcome.access, Access::CountDown | Access::Exit);
+        let inherited = joined.map_or(Vec::new(), |exit| exit.last_drops.clone());
+        if outcome.follows_cell || !is_inert {
+            self.settle_last_drops(log);
+        }
+        self.last_drops.extend(inherited);
+        if outcome.access == Access::CountDown && is_last_reference(outcome.before) {
+            self.last_drops.push(index);
+        }
+
+        let writes = matches!(outcome.access, Access::Store | Access::Update);
+        let past = &self.clock;
+        let later = Later { thread, op: &op, class, time, past, hold, previous, writes, source };
+        open_branches(log, &later, &mut self.found);
+
+        if let Some(source) = source {
+            self.clock.join(&log.nodes[source].clock);
+        }
+        if !is_ordered_by_source {
+            for (_, node) in conflicts(log, previous, class) {
+                self.clock.join(&node.clock);
+                if node.class == Class::Write {
+                    break;
+                }
+            }
+        }
+        let previous_unlike = previous.and_then(|index| {
+            let node = &log.nodes[index];
+            let is_alike = if class == Class::Weak {
+                node.thread == thread
+            } else {
+                !class.conflicts(node.class)
+            };
+            if is_alike { node.previous_unlike } else { previous }
+        });
+        let node = &mut log.nodes[index];
+        (node.access, node.class) = (outcome.access, class);
+        (node.before, node.source) = (outcome.before, outcome.source);
+        (node.previous_on_object, node.previous_unlike) = (previous, previous_unlike);
+        std::mem::swap(&mut node.clock, &mut self.clock);
+        std::mem::swap(&mut node.last_drops, &mut self.last_drops);
+    }
+
+    /// Finds the races of the steps that are announced, for a run that is followed no further.
+    pub fn add_pending(&mut self, log: &mut Log, scene: Scene<'_>) {
+        for thread in (0..scene.threads().min(log.lanes.len()) as u32).map(ThreadId) {
+            let (Some(op), Some(latest)) = (scene.op(thread), log.latest_of(thread)) else {
+                continue;
+            };
+            self.clock.copy_from(&latest.clock);
+            let later = Later {
+                thread,
+                op,
+                class: class_of(scene, op, op.action.access),
+                time: scene.now(),
+                past: &self.clock,
+                hold: log.lanes[thread.index()].hold,
+                previous: log.latest_on(op.object),
+                writes: op.request.always_writes(),
+                source: None,
+            };
+            open_branches(log, &later, &mut self.found);
+        }
+    }
+
+    /// Who drops the last reference matters only if a step follows that could tell: one of the
+    /// destructor's, or one that gains from what the drop acquired. That step has now come.
+    fn settle_last_drops(&mut self, log: &mut Log) {
+        while let Some(last) = self.last_drops.pop() {
+            let Node { op, time, hold, previous_on_object, .. } = log.nodes[last];
+            let mut met = ThreadSet::default();
+            let drops =
+                log.back_from(previous_on_object).filter(|it| it.1.access == Access::CountDown);
+            let latest = Vec::from_iter(drops.filter(|it| met.insert(it.1.thread)).map(|it| it.0));
+            for &index in &latest {
+                let node = &log.nodes[index];
+                let is_free = log.postponement(hold, index).is_none_or(|postponed| {
+                    is_woken_without(log, previous_on_object, Class::Commute, postponed, index)
+                });
+                if node.time == time && is_free && !self.clock.knows(node.clock.stamp()) {
+                    hold_back(log, index, &op);
+                }
+            }
+            latest.iter().for_each(|&index| self.clock.join(&log.nodes[index].clock));
+        }
+    }
+}
+
+fn open_branches(log: &mut Log, later: &Later<'_>, found: &mut Vec<Index>) {
+    found.clear();
+    match later.class {
+        Class::Apart => {}
+        Class::Weak => find_missed_reads(log, later, found),
+        _ => find_conflicts(log, later, found),
+    }
+    found.iter().for_each(|&index| hold_back(log, index, later.op));
+    if later.op.deadline != NEVER {
+        want_stalls(log, later);
+    }
+}
+
+fn hold_back(log: &mut Log, index: Index, rival: &Op) {
+    let node = &mut log.nodes[index];
+    node.postpone.wanted = true;
+    let stretch = node.stretch;
+    let stretch = &mut log.nodes[stretch];
+    if stretch.defer.allowed && !stretch.rivals.iter().any(|&it| std::ptr::eq(it, rival.site)) {
+        stretch.defer.wanted = true;
+        stretch.rivals.push(rival.site);
+    }
+}
+
+/// A step that came before a deadline was set could have stalled until then.
+fn want_stalls(log: &mut Log, later: &Later<'_>) {
+    let Some(&set_after) = log.lanes[later.thread.index()].steps.last() else { return };
+    let time = log.nodes[set_after].time;
+    for node in log.nodes[..set_after].iter_mut().rev().take_while(|node| node.time == time) {
+        node.stall.wanted |= node.done && !later.follows(node);
+    }
+}
+
+/// The steps on an object, from `start` back, that conflict with one of `class`.
+fn conflicts(
+    log: &Log,
+    start: Option<Index>,
+    class: Class,
+) -> impl Iterator<Item = (Index, &Node)> {
+    let skip = move |index: Index| {
+        let node = &log.nodes[index];
+        if class.conflicts(node.class) { Some(index) } else { node.previous_unlike }
+    };
+    let next = move |&index: &Index| log.nodes[index].previous_on_object.and_then(skip);
+    std::iter::successors(start.and_then(skip), next).map(|index| (index, &log.nodes[index]))
+}
+
+fn find_conflicts(log: &Log, later: &Later<'_>, found: &mut Vec<Index>) {
+    let until = later.op.action.until;
+    // The threads whose commuting steps might have let `later` go, in place of the one looked at.
+    let mut openers: Option<(ThreadId, bool)> = None;
+    for (index, node) in conflicts(log, later.previous, later.class) {
+        let is_past = later.follows(node);
+        if node.time != later.time || (is_past && node.class == Class::Write) {
+            break;
+        }
+        let has_other_opener = openers.is_some_and(|(first, more)| more || first != node.thread);
+        let could_go = later.op.deadline <= later.time
+            || match node.access {
+                Access::Leave | Access::Exit => until == Until::Always,
+                _ => {
+                    until.holds_for(node.before)
+                        || (node.class == Class::Commute && has_other_opener)
+                }
+            };
+        openers = (node.class == Class::Commute).then_some((node.thread, has_other_opener));
+        let is_free = || {
+            let postponed = log.postponement(later.hold, index);
+            postponed.is_none_or(|it| is_woken_without(log, later.previous, later.class, it, index))
+        };
+        if !is_past && could_go && is_free() {
+            found.push(index);
+        }
+    }
+}
+
+/// Whether a step of `class` that was `postponed` has met a conflict that does not need `without`.
+fn is_woken_without(
+    log: &Log,
+    previous: Option<Index>,
+    class: Class,
+    postponed: Index,
+    without: Index,
+) -> bool {
+    let needed = log.nodes[without].clock.stamp();
+    let mut since = conflicts(log, previous, class).take_while(|it| it.0 > postponed);
+    since.any(|(_, node)| !node.clock.knows(needed))
+}
+
+/// Finds the reads that came too early to see what `later` writes, or would write without them.
+fn find_missed_reads(log: &Log, later: &Later<'_>, found: &mut Vec<Index>) {
+    let request = later.op.request;
+    if later.op.action.access == Access::Load {
+        return;
+    }
+    let mut next = later.previous;
+    while let Some(index) = next.filter(|&index| log.nodes[index].time == later.time) {
+        let node = &log.nodes[index];
+        if later.follows(node) {
+            // So it does the steps of that thread just before.
+            next = node.previous_unlike;
+            continue;
+        }
+        next = node.previous_on_object;
+        let needs_it = |source: Index| log.nodes[source].clock.knows(node.clock.stamp());
+        let writes_without_it = request.always_writes()
+            || (later.writes && !later.source.is_some_and(needs_it))
+            || (node.access == Access::Update && request.writes_over(node.before));
+        let is_free = || {
+            log.postponement(later.hold, index).is_none_or(|postponed| {
+                let mut between = log.back_from(next).take_while(|it| it.0 > postponed);
+                between.any(|(_, node)| node.writes())
+            })
+        };
+        if node.access != Access::Store && writes_without_it && is_free() {
+            found.push(index);
+        }
+    }
+}

@@ -1,0 +1,328 @@
+//! Loops that wait for another thread, whose fruitless turns are not new executions.
+//!
+//! A thread's own variables cannot be seen, so a loop that waits for ever looks like one that gives
+//! up after a while. The search finds out by letting it run. If it takes the same steps, and learns
+//! nothing, for [`TURNS`] turns, it is waiting. From then on a thread with that same history stops
+//! after one turn, until there is *news*: an object of the loop holds something else than it left
+//! there. If nobody else can run, it goes on under the default schedule, which finds livelocks.
+
+use super::log::{Class, Index, Log};
+use crate::engine::{Access, Op, Outcome, Scene, ThreadId, scramble};
+use crate::engine::{Kind, ObjectId};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// After so many turns that only read, a loop is taken to be waiting.
+const TURNS: u32 = 2_000;
+/// The same if it writes or locks, and so may be working on data that cannot be seen.
+const WRITING_TURNS: u32 = 20_000;
+/// The same for a loop whose lines have been seen to wait before.
+const FAMILIAR_TURNS: u32 = 64;
+/// The most steps in a turn.
+const WINDOW: usize = 128;
+/// So many hints in a row count as one, as in a back-off.
+const BACK_OFF: u32 = 128;
+/// How many waiting histories are remembered.
+const REMEMBERED: usize = 1 << 16;
+
+/// What makes steps of different turns the same step.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Key {
+    /// The address of its site, or 0 for any hint.
+    site: usize,
+    subject: Subject,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Subject {
+    /// No object, or one that was made in the same turn.
+    Nothing,
+    Clock,
+    Object(ObjectId),
+}
+
+/// A step, as far as loops are concerned.
+#[derive(Clone, Copy)]
+pub struct Mark {
+    key: Key,
+    node: Index,
+    found: u64,
+    /// The value that it left, and the version.
+    left: (u64, u32),
+    changes: bool,
+}
+
+/// A thread's state after a step.
+#[derive(Clone, Copy, Default)]
+pub struct Spin {
+    pub is_marked: bool,
+    /// Counts the changes to the step's gate, since a lock's word says nothing of its data.
+    version: u32,
+    /// A hash of all that the thread has done and seen.
+    history: u64,
+    hints_in_row: u32,
+    /// The node of its latest hint.
+    hinted: Option<Index>,
+    /// How many marks in a row have been repeats.
+    repeats: u32,
+    wait: Option<Wait>,
+    /// Whether it is still in a loop that has waited. Its locking is then no news to others.
+    polls: bool,
+}
+
+/// The `period` marks before `start` are one turn of a loop that waits.
+#[derive(Clone, Copy)]
+struct Wait {
+    start: usize,
+    period: usize,
+}
+
+/// What a thread that is in such a loop may do.
+#[derive(Clone, Copy)]
+pub struct Waiting {
+    /// What its step finds if there is no news.
+    pub old_value: Option<u64>,
+    pub begins_turn: bool,
+    pub has_news: bool,
+    /// Whether there is news for a later step of this turn.
+    pub has_news_ahead: bool,
+}
+
+#[derive(Default)]
+pub struct Waits {
+    trusts_yields: bool,
+    /// The histories after which a thread waits, with the length of its turn.
+    known: FxHashMap<u64, usize>,
+    familiar_sites: FxHashSet<usize>,
+    /// For each thread, a hash of the picks that it got in this run.
+    picks: Vec<u64>,
+    pub has_waited: bool,
+}
+
+impl Waits {
+    pub fn new(trusts_yields: bool) -> Self {
+        Self { trusts_yields, ..Self::default() }
+    }
+
+    pub fn begin_run(&mut self) {
+        self.picks.clear();
+    }
+
+    pub fn note_pick(&mut self, thread: ThreadId, answer: u32) {
+        if answer > 0 {
+            self.picks.resize(self.picks.len().max(thread.index() + 1), 0);
+            let hash = &mut self.picks[thread.index()];
+            *hash = scramble(*hash ^ u64::from(answer));
+        }
+    }
+
+    /// How `thread` stands if its announced step belongs to a loop that waits.
+    pub fn waiting(&self, log: &Log, scene: Scene<'_>, thread: ThreadId) -> Option<Waiting> {
+        let (spin, op) = (&log.latest_of(thread)?.spin, scene.op(thread)?);
+        let wait = self.wait(log, thread, spin, op)?;
+        let marks = &log.lanes[thread.index()].marks;
+        let (turn, place) =
+            (&marks[marks.len() - wait.period..], (marks.len() - wait.start) % wait.period);
+        let left =
+            |subject| turn.iter().rfind(|mark| mark.key.subject == subject).map(|it| it.left);
+        let has_news = |mark: &Mark| {
+            state(log, scene, mark.key.subject)
+                .is_some_and(|now| Some(now) != left(mark.key.subject))
+        };
+        let subject = turn[0].key.subject;
+        let mut ahead = turn[1..wait.period - place].iter().filter(|it| it.key.subject != subject);
+        Some(Waiting {
+            old_value: left(subject).filter(|_| subject != Subject::Nothing).map(|left| left.0),
+            begins_turn: place == 0,
+            has_news: has_news(&turn[0]),
+            has_news_ahead: ahead.any(has_news),
+        })
+    }
+
+    /// The value that would make `op` a repeat of a recent step of `thread`.
+    pub fn old_value(&self, log: &Log, thread: ThreadId, op: &Op) -> Option<u64> {
+        let key = key(log, thread, log.latest_of(thread)?.spin.hinted, op);
+        recent(log, thread).find(|mark| mark.key == key).map(|mark| mark.left.0)
+    }
+
+    /// The wait that `op` belongs to, after a step that left `spin`.
+    #[inline]
+    fn wait(&self, log: &Log, thread: ThreadId, spin: &Spin, op: &Op) -> Option<Wait> {
+        if spin.wait.is_none() && self.known.is_empty() && !self.trusts_yields {
+            return None;
+        }
+        let marks = &log.lanes[thread.index()].marks;
+        let begins = || {
+            let known = self.known.get(&self.identity(thread, spin.history)).copied();
+            let period = known.or_else(|| self.trusted_period(log, thread, spin, op))?;
+            (period <= marks.len()).then_some(Wait { start: marks.len(), period })
+        };
+        let wait = spin.wait.or_else(begins)?;
+        let is_next = marks[marks.len() - wait.period].key == key(log, thread, spin.hinted, op);
+        (is_next && self.is_marked(spin, op)).then_some(wait)
+    }
+
+    fn identity(&self, thread: ThreadId, history: u64) -> u64 {
+        history ^ self.picks.get(thread.index()).unwrap_or(&0)
+    }
+
+    fn is_marked(&self, spin: &Spin, op: &Op) -> bool {
+        let back_off = if self.trusts_yields { 2 } else { BACK_OFF };
+        op.action.access != Access::Hint || !(1..back_off).contains(&spin.hints_in_row)
+    }
+
+    /// The length of the turn that has just ended in a yield, if it only read or only repeated.
+    fn trusted_period(&self, log: &Log, thread: ThreadId, spin: &Spin, op: &Op) -> Option<usize> {
+        if !self.trusts_yields || spin.hints_in_row == 0 {
+            return None;
+        }
+        let key = key(log, thread, spin.hinted, op);
+        if key.site == 0 {
+            return Some(1);
+        }
+        let turn = recent(log, thread).skip(1).take_while(|mark| mark.key.site != 0);
+        let period = 2 + turn.enumerate().filter(|(_, mark)| mark.key == key).last()?.0;
+        let only_read = recent(log, thread).take(period).all(|mark| !mark.changes);
+        (only_read || spin.repeats as usize >= period).then_some(period)
+    }
+
+    /// Takes in the step of the last node. If that shows its thread to have been waiting, returns
+    /// the node from which the run is to be done again. Nodes before `fresh` must stay.
+    pub fn add_step(&mut self, log: &mut Log, outcome: Outcome, fresh: Index) -> Option<Index> {
+        let index = log.nodes.len() - 1;
+        let node = &log.nodes[index];
+        let (thread, op, is_hint) = (node.thread, &node.op, node.access == Access::Hint);
+        let first = Spin { history: thread.0.into(), ..Spin::default() };
+        let last = log.latest_of(thread).map_or(first, |latest| latest.spin);
+        let mut spin = Spin { is_marked: self.is_marked(&last, op), ..last };
+        spin.hints_in_row = if is_hint { last.hints_in_row + 1 } else { 0 };
+        spin.hinted = if is_hint { Some(index) } else { last.hinted };
+        if spin.is_marked {
+            let key = key(log, thread, last.hinted, op);
+            let version = node.previous_on_object.map_or(0, |it| log.nodes[it].spin.version);
+            let found = if node.access == Access::Store { outcome.after } else { outcome.before };
+            let wait = self.wait(log, thread, &last, op);
+            let (is_familiar, is_repeat) = compare(log, thread, key, (found, version), node.access);
+            self.has_waited |= wait.is_some();
+            spin.polls = wait.is_some() || (last.polls && is_familiar);
+            let is_change = node.class == Class::Write && node.access == Access::Write;
+            spin.version = version + u32::from(is_change && !spin.polls);
+            spin.repeats = if is_repeat { last.repeats + 1 } else { 0 };
+            spin.wait = wait.filter(|_| is_repeat);
+            let seen = scramble(found ^ u64::from(version) << 32);
+            spin.history = scramble(last.history.rotate_left(17) ^ key.site as u64 ^ seen);
+            let changes = node.writes() || matches!(node.class, Class::Write | Class::Commute);
+            let mark =
+                Mark { key, node: index, found, left: (outcome.after, spin.version), changes };
+            log.lanes[thread.index()].marks.push(mark);
+        }
+        log.nodes[index].spin = spin;
+        let is_due =
+            spin.is_marked && spin.repeats > 0 && spin.repeats.is_multiple_of(FAMILIAR_TURNS);
+        if is_due && spin.wait.is_none() {
+            self.learn(log, thread, spin.repeats, fresh)
+        } else {
+            None
+        }
+    }
+
+    #[cold]
+    fn learn(&mut self, log: &Log, thread: ThreadId, repeats: u32, fresh: Index) -> Option<Index> {
+        let marks = &log.lanes[thread.index()].marks;
+        let (first, end) = (marks.len() - repeats as usize, marks.len());
+        let recurs =
+            |at: usize, period: usize| at >= period && marks[at].key == marks[at - period].key;
+        let sample = (end - (repeats as usize / 2).min(2 * WINDOW))..end;
+        let period = (1..=WINDOW).find(|&period| sample.clone().all(|at| recurs(at, period)))?;
+        let turn = &marks[end - period..];
+        let mut sites = turn.iter().map(|mark| mark.key.site);
+        let turns = if period > 1 && sites.all(|site| self.familiar_sites.contains(&site))
+            || period == 1
+                && turn[0].key.site != 0
+                && self.familiar_sites.contains(&turn[0].key.site)
+        {
+            FAMILIAR_TURNS
+        } else if turn.iter().any(|mark| mark.changes) {
+            WRITING_TURNS
+        } else {
+            TURNS
+        };
+        if (repeats as usize) < turns as usize * period {
+            return None;
+        }
+        // The loop may have changed its shape on the way, from spinning to yielding, say.
+        let regular = (first..end).rfind(|&at| !recurs(at, period)).map_or(first, |at| at + 1);
+        if end - regular < (turns as usize - 1) * period {
+            return None;
+        }
+        let start = (regular..end).step_by(period).find(|&at| marks[at].node >= fresh)?;
+        if self.known.len() >= REMEMBERED {
+            self.known.clear();
+        }
+        let history = log.nodes[marks[start - 1].node].spin.history;
+        self.known.insert(self.identity(thread, history), period);
+        self.familiar_sites.extend(turn.iter().map(|mark| mark.key.site));
+        self.has_waited = true;
+        Some(marks[start].node)
+    }
+}
+
+/// A thread's marks that are near enough to be of the previous turn, latest first.
+fn recent(log: &Log, thread: ThreadId) -> impl Iterator<Item = &Mark> {
+    log.lanes[thread.index()].marks.iter().rev().take(WINDOW)
+}
+
+fn key(log: &Log, thread: ThreadId, hinted: Option<Index>, op: &Op) -> Key {
+    let is_of_this_turn = |hint: Index| {
+        let is_own = |first: Index| first > hint && log.nodes[first].thread == thread;
+        log.chain(op.object).is_none_or(|chain| is_own(chain.first))
+    };
+    let subject = match op.object {
+        None if op.action.access == Access::Clock => Subject::Clock,
+        // Each turn may make a waker or a lock of its own.
+        Some(object) if object.kind() != Kind::Gate || !hinted.is_some_and(is_of_this_turn) => {
+            Subject::Object(object)
+        }
+        _ => Subject::Nothing,
+    };
+    let is_hint = op.action.access == Access::Hint;
+    Key { site: if is_hint { 0 } else { std::ptr::from_ref(op.site).addr() }, subject }
+}
+
+fn state(log: &Log, scene: Scene<'_>, subject: Subject) -> Option<(u64, u32)> {
+    match subject {
+        Subject::Nothing => None,
+        Subject::Clock => Some((scene.now(), 0)),
+        Subject::Object(object) => {
+            let version = log.latest_on(Some(object)).map_or(0, |it| log.nodes[it].spin.version);
+            Some((scene.value(object), version))
+        }
+    }
+}
+
+/// Whether a step has come up recently, and whether it also teaches its thread nothing.
+fn compare(
+    log: &Log,
+    thread: ThreadId,
+    key: Key,
+    found: (u64, u32),
+    access: Access,
+) -> (bool, bool) {
+    let (mut left, mut is_hinted, mut is_familiar) = (None, false, false);
+    for mark in recent(log, thread) {
+        is_hinted |= mark.key.site == 0;
+        if mark.key.subject != key.subject {
+            continue;
+        }
+        let left = *left.get_or_insert(mark.left);
+        if mark.key.site == key.site {
+            is_familiar = true;
+            let is_blind = key.subject == Subject::Nothing || access == Access::Store;
+            let has_news = !is_blind && left != found;
+            // Without a hint, a loop that counts is getting somewhere.
+            if has_news || is_hinted || mark.found == found.0 {
+                return (true, !has_news);
+            }
+        }
+    }
+    (is_familiar, false)
+}

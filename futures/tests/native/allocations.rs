@@ -232,3 +232,17 @@ fn a_loop_of_nested_futures_runs_in_constant_memory() {
     assert_eq!(result.get(), Ok(8));
     assert_eq!(BYTES.get(), before);
 }
+
+#[test]
+fn the_pool_queues_a_step_with_none() {
+    let pool = replait_pool::Pool::builder().min_threads(1).max_threads(1).build().unwrap();
+    let (promises, inputs) = pairs(10_000);
+    let steps: Vec<_> = inputs.into_iter().map(|it| it.via(pool.clone()).then(|n| n + 1)).collect();
+    // With its worker held up, the pool has to keep them all.
+    let (release, held) = pair();
+    run(pool.clone(), || held.get()).detach();
+    allocates(0, || set_all(promises));
+    release.set(0);
+    assert_eq!(when_all(steps).get(), Ok(vec![2; 10_000]));
+    pool.join().unwrap();
+}

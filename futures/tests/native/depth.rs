@@ -116,3 +116,14 @@ fn a_spawned_future_that_keeps_yielding() {
         assert_eq!(spawn(Inline, yielding).get(), Ok(MANY));
     });
 }
+
+#[test]
+fn a_pool_that_has_stopped() {
+    on_a_small_stack(|| {
+        let (pool, (promise, first)) = (replait_pool::Pool::new(), pair());
+        let last = (0..MANY).fold(first.via(pool.clone()), |chain, _| chain.handle(|_| 7));
+        pool.stop();
+        promise.set(0);
+        assert_eq!(last.get(), Err(Failure::Stopped));
+    });
+}

@@ -1,6 +1,7 @@
 //! Deterministic concurrency testing.
 
-pub mod alloc;
+#[cfg(feature = "sim")]
+mod api;
 #[cfg(feature = "sim")]
 #[allow(dead_code, unused_imports)]
 mod engine;
@@ -9,6 +10,7 @@ mod engine;
 mod memory;
 #[cfg(feature = "os")]
 pub mod os;
+#[cfg(not(feature = "sim"))]
 mod plain;
 #[cfg(feature = "sim")]
 mod prove;
@@ -22,17 +24,12 @@ mod runner;
 mod search;
 #[cfg(feature = "sim")]
 mod shrink;
-pub mod trace;
-#[cfg(feature = "sim")]
-mod api {
-    pub fn run_main(body: &dyn Fn()) {
-        body();
-    }
-}
 
+#[cfg(not(feature = "sim"))]
 pub use plain::*;
 #[cfg(feature = "sim")]
 pub use {
+    api::{alloc, cell, choose, discard, fault, hint, reach, sync, thread, time, trace},
     engine::Fault,
     report::{Failure, FailureKind, Trace},
     runner::{Sim, Summary, check, prove},

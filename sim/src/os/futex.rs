@@ -1,5 +1,7 @@
 use super::sys;
 use crate::sync::atomic::AtomicU32;
+#[cfg(feature = "sim")]
+use crate::{api::os::Sleepers, engine::Run};
 use std::ops::Deref;
 use std::time::Duration;
 
@@ -23,26 +25,52 @@ use std::time::Duration;
 /// });
 /// ```
 #[derive(Debug, Default)]
-pub struct Futex(AtomicU32);
+pub struct Futex {
+    word: AtomicU32,
+    #[cfg(feature = "sim")]
+    sleepers: Sleepers,
+}
 
 impl Futex {
     /// A word that holds `value`.
     pub const fn new(value: u32) -> Self {
-        Self(AtomicU32::new(value))
+        Self {
+            word: AtomicU32::new(value),
+            #[cfg(feature = "sim")]
+            sleepers: Sleepers::new(),
+        }
     }
 
     /// Sleeps if the word holds `expected`, comparing and falling asleep as one step.
     ///
     /// Returns `false` only if `timeout` passed. It may return for no reason, so check the word.
     #[inline]
+    #[cfg_attr(feature = "sim", track_caller)]
     pub fn wait(&self, expected: u32, timeout: Option<Duration>) -> bool {
-        sys::futex::wait(&self.0, expected, timeout)
+        #[cfg(feature = "sim")]
+        if let Some(run) = Run::current() {
+            return self.sleepers.wait(run, &self.word, expected, timeout);
+        }
+        sys::futex::wait(self.real(), expected, timeout)
     }
 
     /// Wakes any `n` sleepers, or all if there are fewer, and returns how many that was.
     #[inline]
+    #[cfg_attr(feature = "sim", track_caller)]
     pub fn wake(&self, n: usize) -> usize {
-        sys::futex::wake(&self.0, n)
+        #[cfg(feature = "sim")]
+        if let Some(run) = Run::current() {
+            return self.sleepers.wake(run, n);
+        }
+        sys::futex::wake(self.real(), n)
+    }
+
+    #[inline]
+    fn real(&self) -> &std::sync::atomic::AtomicU32 {
+        cfg_select! {
+            feature = "sim" => self.word.real(),
+            _ => &self.word,
+        }
     }
 }
 
@@ -50,6 +78,6 @@ impl Deref for Futex {
     type Target = AtomicU32;
 
     fn deref(&self) -> &AtomicU32 {
-        &self.0
+        &self.word
     }
 }

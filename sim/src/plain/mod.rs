@@ -1,6 +1,8 @@
 //! The crate without the `sim` feature: std itself, and hooks that compile to nothing.
 
+pub mod alloc;
 pub mod cell;
+pub mod trace;
 
 pub use std::{hint, sync, thread, thread_local, time};
 

@@ -112,18 +112,15 @@ impl Waiter {
             thread: Slot::full(thread::current()),
             released: AtomicBool::new(false),
         };
-        let hook = NonNull::from(&waiter).cast();
         // SAFETY: `futures` are ours, and we stay until each has reported or been withdrawn from.
-        let watched = count(futures, |word| unsafe { word.watch(hook) });
-        if waiter.adjust(watched) || waiter.sleep(deadline) {
-            return true;
-        }
-        let withdrawn = count(futures, |word| word.withdraw(hook));
-        // A producer that beat us to its word is about to use the waiter, deadline or not.
-        if withdrawn == 0 || !waiter.adjust(withdrawn.wrapping_neg()) {
-            waiter.sleep(None);
-        }
-        withdrawn == 0
+        let watched = count(futures, |word| unsafe { word.watch(waiter.hook()) });
+        let mut watch = Watch { waiter: &waiter, futures, is_over: waiter.adjust(watched) };
+        watch.is_over = watch.is_over || waiter.sleep(deadline);
+        watch.end()
+    }
+
+    fn hook(&self) -> NonNull<Hook> {
+        NonNull::from(self).cast()
     }
 
     /// For the waiting thread: adds to `pending`, and returns whether that ended the wait.
@@ -161,6 +158,35 @@ impl Waiter {
             }
         }
         None
+    }
+}
+
+/// Keeps the waiter's frame alive while a producer may use it, even if the sleep unwinds.
+struct Watch<'a, W: Waitable> {
+    waiter: &'a Waiter,
+    futures: &'a mut W,
+    is_over: bool,
+}
+
+impl<W: Waitable> Watch<'_, W> {
+    /// Withdraws from the futures that have not reported, and returns whether there were none.
+    fn end(&mut self) -> bool {
+        if self.is_over {
+            return true;
+        }
+        let withdrawn = count(self.futures, |word| word.withdraw(self.waiter.hook()));
+        // A producer that beat us to its word is about to use the waiter, deadline or not.
+        if withdrawn == 0 || !self.waiter.adjust(withdrawn.wrapping_neg()) {
+            self.waiter.sleep(None);
+        }
+        self.is_over = true;
+        withdrawn == 0
+    }
+}
+
+impl<W: Waitable> Drop for Watch<'_, W> {
+    fn drop(&mut self) {
+        self.end();
     }
 }
 

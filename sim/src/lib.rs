@@ -29,7 +29,7 @@ mod shrink;
 pub use plain::*;
 #[cfg(feature = "sim")]
 pub use {
-    api::{alloc, cell, choose, discard, fault, hint, reach, sync, thread, time, trace},
+    api::{adapters, alloc, cell, choose, discard, fault, hint, reach, sync, thread, time, trace},
     engine::Fault,
     report::{Failure, FailureKind, Trace},
     runner::{Sim, Summary, check, prove},

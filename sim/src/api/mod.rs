@@ -3,6 +3,8 @@
 //! Each type holds its std twin and uses that outside a run. Generic code is compiled in the user's
 //! crate, perhaps unoptimised, so it is kept thin and the steps are in functions that are not.
 
+#[doc(hidden)]
+pub mod adapters;
 pub mod alloc;
 pub mod cell;
 mod chance;

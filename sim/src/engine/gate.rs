@@ -174,7 +174,10 @@ impl Run {
 
     #[inline]
     pub fn free_gate(self, gate: GateRef) {
-        self.with(|world| world.objects.own(gate.identity).map(|id| world.free_object(id)));
+        self.with(|world| {
+            world.owed.retain(|owed| owed.gate != gate);
+            world.objects.own(gate.identity).map(|id| world.free_object(id))
+        });
     }
 
     /// Makes it a leak if `gate` is not freed by the end of the run.

@@ -11,6 +11,7 @@ mod fiber;
 mod gate;
 mod object;
 mod op;
+mod owed;
 mod panics;
 mod progress;
 mod pulse;

@@ -113,6 +113,7 @@ impl World {
         } else if self.is_livelocked() {
             self.fail(Cause::Livelock { threads: self.pending(), since: self.progress.changed });
         } else if self.steps >= self.rules.max_steps.min(i32::MAX as u32 / 4) {
+            self.discarded |= self.rules.discards_long_runs && self.panics.unclaimed().is_none();
             self.fail(Cause::StepLimit);
         } else {
             self.progress.next_check = self.progress.next_check.min(self.rules.max_steps);

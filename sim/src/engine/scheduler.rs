@@ -31,6 +31,11 @@ impl Run {
     ) -> R {
         WORLD.with(|cell| {
             let mut world = cell.borrow_mut();
+            if !world.owed.is_empty() {
+                drop(world);
+                self.settle();
+                world = cell.borrow_mut();
+            }
             let op = op(&mut world);
             let current = world.current;
             world.threads[current.index()].op = op;

@@ -3,6 +3,7 @@
 use super::fiber::Suspender;
 use super::gate::GateState;
 use super::object::Objects;
+use super::owed::Owed;
 use super::panics::Panics;
 use super::progress::Progress;
 use super::recorder::Recorder;
@@ -34,6 +35,8 @@ pub(super) struct World {
     /// Whom a thread that suspends itself hands over to.
     pub next: Option<ThreadId>,
     pub steps: StepId,
+    /// What the current thread has put off.
+    pub owed: Vec<Owed>,
     pub timers: Timers,
     pub progress: Progress,
     pub pulse: Arc<Pulse>,
@@ -136,6 +139,7 @@ impl World {
         self.runnable.clear();
         self.current = ThreadId::MAIN;
         self.steps = 0;
+        self.owed.clear();
         self.timers.reset();
         self.progress = Progress::default();
         self.pulse.begin_run();

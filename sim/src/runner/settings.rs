@@ -179,6 +179,13 @@ impl Sim {
         self
     }
 
+    /// Whether a run that reaches [`max_steps`](Self::max_steps) is discarded, and does not fail.
+    #[doc(hidden)]
+    pub fn discard_long_runs(mut self, on: bool) -> Self {
+        self.rules.discards_long_runs = on;
+        self
+    }
+
     /// Whether atomics do all that their orderings allow. If not, every load reads the newest
     /// store. On by default.
     pub fn weak_memory(mut self, on: bool) -> Self {

@@ -81,7 +81,7 @@ impl Thread {
 }
 
 impl ThreadId {
-    fn in_this_run(self) -> Option<(Run, engine::ThreadId)> {
+    pub(crate) fn in_this_run(self) -> Option<(Run, engine::ThreadId)> {
         let Id::Simulated(Simulated { serial, thread }) = self.0 else { return None };
         Some((Run::current().filter(|run| run.serial() == serial)?, thread))
     }

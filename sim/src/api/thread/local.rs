@@ -234,4 +234,6 @@ pub(super) fn next_to_destroy(run: Run) -> Option<Rc<dyn Any>> {
 pub(crate) fn run_main(body: &dyn Fn()) {
     body();
     while Run::current().and_then(next_to_destroy).is_some() {}
+    // Other threads end in a step, which does this.
+    Run::current().into_iter().for_each(Run::settle);
 }

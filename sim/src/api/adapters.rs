@@ -1,0 +1,64 @@
+//! What the stand-ins for loom and shuttle need beyond std's types. It may change in any release.
+
+use super::thread::ThreadId;
+use super::{expect_run_of, run_of};
+use crate::engine::{Access, Action, GateRef, NEVER, Run, Side, Until};
+use std::panic::Location;
+
+/// The number of the current thread in its run, from 0, or `None` outside a run.
+#[inline]
+pub fn current_thread() -> Option<usize> {
+    Run::current().map(|run| run.thread().index())
+}
+
+/// The number of `thread`, if it is of the current run.
+pub fn thread_number(thread: ThreadId) -> Option<usize> {
+    thread.in_this_run().map(|(_, thread)| thread.index())
+}
+
+/// A token like that of `park`, which belongs to no thread and is never missed or made up.
+#[derive(Debug)]
+pub struct Token(GateRef);
+
+const GIVEN: u64 = 1;
+static GIVE: Action = Action::new("notify", "signal", Access::Commute);
+
+impl Token {
+    /// One that has not been given.
+    ///
+    /// # Panics
+    ///
+    /// Outside a run.
+    #[expect(clippy::new_without_default, reason = "it can panic")]
+    #[track_caller]
+    pub fn new() -> Self {
+        Self(Run::current().expect("a token is made in a run").new_gate(0))
+    }
+
+    /// Gives the token, after all that this thread has done.
+    #[track_caller]
+    pub fn give(&self) {
+        if let Some(run) = run_of(self.0) {
+            run.raise(self.0, &GIVE, Location::caller(), GIVEN);
+        }
+    }
+
+    /// [`give`](Self::give), with no switch of threads during the call.
+    #[track_caller]
+    pub fn give_soon(&self) {
+        if let Some(run) = run_of(self.0) {
+            run.raise_soon(self.0, &GIVE, Location::caller(), GIVEN);
+        }
+    }
+
+    /// Waits for the token, and uses it up.
+    #[track_caller]
+    pub fn take(&self) {
+        static TAKE: Action =
+            Action::new("be notified by", "signal", Access::Write).until(Until::Set(GIVEN));
+        expect_run_of(self.0, "a token").step(self.0, &TAKE, Location::caller(), NEVER, |gate| {
+            gate.set(0);
+            gate.acquire(Side::First);
+        });
+    }
+}

@@ -1,0 +1,7 @@
+//! What the stand-ins for loom and shuttle share.
+
+pub mod condvar;
+pub mod lazy;
+pub mod report;
+pub mod settings;
+pub mod thread;

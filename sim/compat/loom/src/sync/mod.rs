@@ -1,0 +1,14 @@
+//! Synchronisation, as in [`std::sync`].
+
+pub mod atomic;
+mod notify;
+
+pub use notify::Notify;
+pub use replait::sync::{Arc, Barrier, LockResult, Mutex, MutexGuard, TryLockResult};
+pub use replait::sync::{RwLock, RwLockReadGuard, RwLockWriteGuard};
+pub use replait_compat::condvar::{Condvar, WaitTimeoutResult};
+
+/// Channels, as in [`std::sync::mpsc`].
+pub mod mpsc {
+    pub use replait::sync::mpsc::{Receiver, Sender, channel};
+}

@@ -1,0 +1,87 @@
+//! What shuttle keeps for one run: its settings, and who keeps it going.
+//!
+//! A run ends once all threads have, and all tasks whose handles are held. Those are *attached*.
+//! The tasks that are left are then cancelled.
+
+use crate::config::DEFAULT_STACK_SIZE;
+use crate::future::Task;
+use replait::thread::Builder;
+use std::cell::RefCell;
+use std::sync::Arc;
+
+/// Where a run's random numbers start from.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Randomness {
+    /// A seed that the search picks.
+    #[default]
+    Chosen,
+    /// The same seed in every run, since a proof would try them all.
+    Fixed,
+}
+
+#[derive(Default)]
+struct Execution {
+    stack_size: usize,
+    randomness: Randomness,
+    has_threads: bool,
+    attached: usize,
+    tasks: Vec<Arc<Task>>,
+}
+
+std::thread_local! {
+    /// The latest run on this OS thread.
+    static EXECUTION: RefCell<Execution> = RefCell::default();
+}
+
+/// Runs `body` as the main thread, and returns whether it started another.
+pub fn run(stack_size: usize, randomness: Randomness, body: &(dyn Fn() + Sync)) -> bool {
+    EXECUTION.set(Execution { stack_size, randomness, ..Execution::default() });
+    let attachment = Attachment::new();
+    if stack_size <= DEFAULT_STACK_SIZE {
+        body();
+    } else {
+        // replait's first thread has the default stack.
+        let builder = Builder::new().name(crate::thread::MAIN_NAME.into()).stack_size(stack_size);
+        replait::thread::scope(|scope| drop(builder.spawn_scoped(scope, body)));
+    }
+    drop(attachment);
+    EXECUTION.with_borrow(|execution| execution.has_threads)
+}
+
+pub fn randomness() -> Randomness {
+    EXECUTION.with_borrow(|execution| execution.randomness)
+}
+
+/// The settings of a thread that is about to start.
+pub fn new_thread() -> Builder {
+    EXECUTION.with_borrow_mut(|execution| {
+        execution.has_threads = true;
+        Builder::new().stack_size(execution.stack_size)
+    })
+}
+
+pub fn add_task(task: Arc<Task>) {
+    EXECUTION.with_borrow_mut(|execution| execution.tasks.push(task));
+}
+
+/// Keeps the run going until it is dropped.
+#[derive(Debug)]
+pub struct Attachment(());
+
+impl Attachment {
+    pub fn new() -> Self {
+        EXECUTION.with_borrow_mut(|execution| execution.attached += 1);
+        Self(())
+    }
+}
+
+impl Drop for Attachment {
+    fn drop(&mut self) {
+        let left = EXECUTION.try_with(|execution| {
+            let execution = &mut *execution.borrow_mut();
+            execution.attached = execution.attached.saturating_sub(1);
+            if execution.attached == 0 { std::mem::take(&mut execution.tasks) } else { Vec::new() }
+        });
+        left.into_iter().flatten().for_each(|task| task.cancel());
+    }
+}

@@ -1,0 +1,32 @@
+//! A stand-in for [shuttle](https://docs.rs/shuttle/0.9) that runs its tests on replait.
+//!
+//! ```
+//! use shuttle::sync::{Arc, Mutex};
+//!
+//! let test = || {
+//!     let count = Arc::new(Mutex::new(0));
+//!     let shared = count.clone();
+//!     let child = shuttle::thread::spawn(move || *shared.lock().unwrap() += 1);
+//!     *count.lock().unwrap() += 1;
+//!     child.join().unwrap();
+//!     assert_eq!(*count.lock().unwrap(), 2);
+//! };
+//! shuttle::check_random(test, 100);
+//! ```
+
+mod checks;
+mod config;
+mod execution;
+pub mod future;
+pub mod lazy_static;
+pub mod rand;
+mod runner;
+pub mod scheduler;
+pub mod sync;
+pub mod thread;
+
+pub use checks::*;
+pub use config::*;
+pub use lazy_static::lazy_static;
+pub use replait::{hint, thread_local};
+pub use runner::{PortfolioRunner, Runner};

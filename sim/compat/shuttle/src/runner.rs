@@ -1,0 +1,194 @@
+use crate::execution::{self, Randomness};
+use crate::scheduler::Scheduler;
+use crate::scheduler::sealed::Search;
+use crate::{Config, FailurePersistence, MaxSteps};
+use replait::{Failure, FailureKind, Fault, Sim, Strategy, Summary};
+use replait_compat::report::{self, Budget};
+use replait_compat::settings::{self, is_strict};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
+
+/// replait takes steps where shuttle has none, as when a thread starts or ends.
+const STEPS_PER_STEP: u64 = 2;
+/// How many sampled runs follow a proof.
+const RUNS_AFTER_PROOF: u64 = 1_000;
+
+/// Runs a test under one scheduler.
+#[derive(Debug)]
+pub struct Runner<S: ?Sized + Scheduler> {
+    config: Config,
+    scheduler: S,
+}
+
+impl<S: Scheduler + 'static> Runner<S> {
+    /// A runner with these settings.
+    pub fn new(scheduler: S, config: Config) -> Self {
+        Self { config, scheduler }
+    }
+
+    /// Searches for a failure of `f`, and returns the number of runs.
+    ///
+    /// # Panics
+    ///
+    /// With replait's report, if a run fails.
+    #[track_caller]
+    pub fn run<F: Fn() + Send + Sync + 'static>(self, f: F) -> usize {
+        Test::new(&self.config, &f).run(&self.scheduler.search())
+    }
+}
+
+/// Runs a test under several schedulers, one after another.
+#[derive(Debug)]
+pub struct PortfolioRunner {
+    config: Config,
+    searches: Vec<Search>,
+}
+
+impl PortfolioRunner {
+    /// A runner with no schedulers yet. It always stops at the first failure.
+    pub fn new(_stop_on_first_failure: bool, config: Config) -> Self {
+        Self { config, searches: Vec::new() }
+    }
+
+    /// Adds a scheduler.
+    pub fn add(&mut self, scheduler: impl Scheduler + Send + 'static) {
+        self.searches.push(scheduler.search());
+    }
+
+    /// Searches for a failure of `f`.
+    ///
+    /// # Panics
+    ///
+    /// With replait's report, if a run fails.
+    #[track_caller]
+    pub fn run<F: Fn() + Send + Sync + 'static>(self, f: F) {
+        for search in &self.searches {
+            Test::new(&self.config, &f).run(search);
+        }
+    }
+}
+
+struct Test<'a> {
+    config: &'a Config,
+    body: &'a (dyn Fn() + Sync),
+    runs: AtomicU64,
+    has_threads: AtomicBool,
+}
+
+impl<'a> Test<'a> {
+    fn new(config: &'a Config, body: &'a (dyn Fn() + Sync)) -> Self {
+        Self { config, body, runs: 0.into(), has_threads: false.into() }
+    }
+
+    #[track_caller]
+    fn run(self, search: &Search) -> usize {
+        if let Err(failure) = self.search(self.sim(), search) {
+            self.persist(&failure);
+            report::raise(&failure, "shuttle", shuttles_words(failure.kind()));
+        }
+        self.runs.into_inner() as usize
+    }
+
+    #[track_caller]
+    fn search(&self, sim: Sim, search: &Search) -> Result<(), Failure> {
+        match *search {
+            Search::Sample { strategy, runs, seed } => {
+                let seed = settings::number("SHUTTLE_RANDOM_SEED").or(seed);
+                let sim = seed.into_iter().fold(sim.strategy(strategy), Sim::seed);
+                self.sample(sim, runs as u64, Randomness::Chosen)
+            }
+            Search::Exhaust { max_runs } => self.exhaust(sim, max_runs.map(|runs| runs as u64)),
+            Search::Replay { ref token } => self.sample(sim.replay(token), 1, Randomness::Chosen),
+            Search::CheckRepeats(ref search) => {
+                self.search(sim.clone().strict_replay(true), search)?;
+                self.check_repeats(sim);
+                Ok(())
+            }
+        }
+    }
+
+    #[track_caller]
+    fn sample(&self, sim: Sim, runs: u64, randomness: Randomness) -> Result<(), Failure> {
+        if runs == 0 {
+            return Ok(());
+        }
+        let sim = self.config.max_time.into_iter().fold(sim.runs(runs), Sim::time_budget);
+        self.conclude(sim.try_check(|| self.execute(randomness)))
+    }
+
+    /// A proof does not see what threads share through std's types, as shuttle's search does.
+    /// Sampling makes up for that.
+    #[track_caller]
+    fn exhaust(&self, sim: Sim, max_runs: Option<u64>) -> Result<(), Failure> {
+        let budget = Budget::new(max_runs, self.config.max_time);
+        let proof = budget.limit(sim.clone()).trust_yields(!is_strict());
+        match proof.try_prove(|| self.execute(Randomness::Fixed)) {
+            Err(failure) if budget.explains(&failure, self.runs.load(SeqCst)) => return Ok(()),
+            outcome => self.conclude(outcome)?,
+        }
+        let left = max_runs.unwrap_or(u64::MAX).saturating_sub(self.runs.load(SeqCst));
+        let runs = if self.has_threads.load(SeqCst) { left.min(RUNS_AFTER_PROOF) } else { 0 };
+        self.sample(sim.strategy(Strategy::Portfolio), runs, Randomness::Fixed)
+    }
+
+    /// Traces as many schedules twice as the search has run.
+    #[track_caller]
+    fn check_repeats(&self, sim: Sim) {
+        for seed in 0..self.runs.load(SeqCst) {
+            let sim = sim.clone().seed(seed);
+            let [first, second] =
+                [(); 2].map(|()| sim.trace(|| self.execute(Randomness::Chosen)).to_string());
+            assert!(
+                first == second,
+                "possible nondeterminism: one schedule gave two runs\n\n{first}\n\n{second}"
+            );
+        }
+    }
+
+    fn execute(&self, randomness: Randomness) {
+        self.runs.fetch_add(1, SeqCst);
+        if execution::run(self.config.stack_size, randomness, self.body) {
+            self.has_threads.store(true, SeqCst);
+        }
+    }
+
+    /// replait fails a search in which every run was given up, and shuttle passes it.
+    fn conclude(&self, outcome: Result<Summary, Failure>) -> Result<(), Failure> {
+        let gives_up = matches!(self.config.max_steps, MaxSteps::ContinueAfter(_));
+        match outcome {
+            Err(failure) if !(gives_up && failure.kind() == FailureKind::Incomplete) => {
+                Err(failure)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn sim(&self) -> Sim {
+        let strict = is_strict();
+        let sim = settings::sim().weak_memory(strict).race_check(strict).leak_check(strict);
+        // Of all waits, shuttle lets only `park` end for no reason, which is a fault point here.
+        let sim = sim.fault(Fault::Point, !strict);
+        let steps = |steps: usize| (steps.max(1) as u64).saturating_mul(STEPS_PER_STEP);
+        match self.config.max_steps {
+            MaxSteps::None => sim.max_steps(u64::MAX),
+            MaxSteps::FailAfter(most) => sim.max_steps(steps(most)),
+            MaxSteps::ContinueAfter(most) => sim.max_steps(steps(most)).discard_long_runs(true),
+        }
+    }
+
+    fn persist(&self, failure: &Failure) {
+        if let FailurePersistence::File(folder) = &self.config.failure_persistence {
+            let folder = folder.clone().unwrap_or_default();
+            let mut paths = (0u32..).map(|number| folder.join(format!("schedule{number:03}.txt")));
+            paths.find(|path| !path.exists()).iter().for_each(|path| report::save(failure, path));
+        }
+    }
+}
+
+fn shuttles_words(kind: FailureKind) -> Option<&'static str> {
+    match kind {
+        FailureKind::Deadlock => Some("deadlock! blocked tasks"),
+        FailureKind::Livelock => Some("exceeded max_steps bound"),
+        FailureKind::Nondeterminism => Some("possible nondeterminism"),
+        _ => None,
+    }
+}

@@ -29,7 +29,10 @@ mod shrink;
 pub use plain::*;
 #[cfg(feature = "sim")]
 pub use {
-    api::{adapters, alloc, cell, choose, discard, fault, hint, reach, sync, thread, time, trace},
+    api::{
+        adapters, alloc, cell, choose, discard, fault, hash, hint, reach, sync, task, thread, time,
+        trace,
+    },
     engine::Fault,
     report::{Failure, FailureKind, Trace},
     runner::{Sim, Summary, check, prove},

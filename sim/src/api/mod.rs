@@ -8,10 +8,12 @@ pub mod adapters;
 pub mod alloc;
 pub mod cell;
 mod chance;
+pub mod hash;
 pub mod hint;
 #[cfg(feature = "os")]
 pub(crate) mod os;
 pub mod sync;
+pub mod task;
 pub mod thread;
 pub mod time;
 pub mod trace;

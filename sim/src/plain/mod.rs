@@ -2,6 +2,7 @@
 
 pub mod alloc;
 pub mod cell;
+pub mod hash;
 pub mod trace;
 
 pub use std::{hint, sync, thread, thread_local, time};

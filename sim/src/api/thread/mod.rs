@@ -17,6 +17,7 @@ pub use local::{AccessError, LocalKey};
 #[expect(deprecated)]
 pub use park::{park, park_timeout, park_timeout_ms};
 pub use scoped::{Scope, ScopedJoinHandle, scope};
+pub(crate) use spawn::spawn_helper;
 pub use spawn::{Builder, JoinHandle, spawn};
 pub use std::thread::{Result, panicking};
 

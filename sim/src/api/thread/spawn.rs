@@ -27,19 +27,31 @@ where
     Builder::new().spawn(f).expect("failed to spawn thread")
 }
 
+/// Starts a thread that stands for something else, and so is spared [`Fault::SpawnFailure`].
+#[track_caller]
+pub(crate) fn spawn_helper<T: Send + 'static>(
+    name: String,
+    f: impl FnOnce() -> T + Send + 'static,
+) -> JoinHandle<T> {
+    Builder { may_fail: false, ..Builder::new().name(name) }
+        .spawn(f)
+        .expect("failed to spawn thread")
+}
+
 /// The settings of a new thread, as [`std::thread::Builder`].
 #[derive(Debug)]
 #[must_use = "must eventually spawn the thread"]
 pub struct Builder {
     name: Option<String>,
     stack_size: Option<usize>,
+    may_fail: bool,
 }
 
 impl Builder {
     /// No name, and the default stack size.
     #[expect(clippy::new_without_default, reason = "std's has no default")]
     pub fn new() -> Self {
-        Self { name: None, stack_size: None }
+        Self { name: None, stack_size: None, may_fail: true }
     }
 
     /// Names the thread, in traces too.
@@ -116,7 +128,7 @@ impl Builder {
         let name = self.name.map(Arc::<str>::from);
         let has_nul = name.as_ref().is_some_and(|name| name.contains('\0'));
         assert!(!has_nul, "thread name may not contain interior null bytes");
-        if run.fault(Fault::SpawnFailure, "spawn", life.site) {
+        if self.may_fail && run.fault(Fault::SpawnFailure, "spawn", life.site) {
             return Err(io::Error::new(io::ErrorKind::WouldBlock, "injected failure to spawn"));
         }
         let main: Box<dyn FnOnce()> = match name.clone() {

@@ -38,6 +38,7 @@ impl<T, E> State<T, E> {
     /// Moves the outcome out of the core, if it is there.
     #[inline]
     pub fn refresh(self) -> Self {
+        let _folded = trace::internal();
         match self {
             Self::Pending(source) => source.try_take().map_or_else(Self::Pending, Self::Ready),
             ready => ready,

@@ -20,6 +20,7 @@ use std::ptr::NonNull;
 /// ```
 #[inline]
 pub fn contract<T, E>() -> (Promise<T, E>, Future<T, E>) {
+    let _folded = trace::internal();
     let (block, place) = Block::new(Layout::new::<Core<T, E>>(), 0, 1);
     // SAFETY: the place is for a core, which gets one producer and one consumer.
     unsafe {

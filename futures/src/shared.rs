@@ -175,6 +175,7 @@ where
     type Error = E;
 
     fn into_eager(self) -> Future<T, E> {
+        let _call = trace::call(format_args!("unshare a future"));
         let inner = self.0.clone();
         let read = || self.try_unwrap().unwrap_or_else(|shared| shared.get().clone());
         inner.when_ready(Inline, read)

@@ -85,6 +85,7 @@ impl<T, E, F: StdFuture, X: Executor + Clone> Spawned<T, E, F, X> {
 
     #[track_caller]
     fn start(executor: X, future: F, convert: fn(F::Output) -> Outcome<T, E>) -> Future<T, E, X> {
+        let _call = trace::call(format_args!("spawn a future"));
         let own_executor = Slot::full(executor.clone());
         let (block, place) = Block::new(Layout::new::<Self>(), 0, 2);
         let node = place.cast::<Self>();
@@ -103,7 +104,6 @@ impl<T, E, F: StdFuture, X: Executor + Clone> Spawned<T, E, F, X> {
             });
             (Source::of(node), Self::job(node.as_ptr()))
         };
-        let _call = trace::call(format_args!("spawn {}", source.label()));
         executor.submit(job);
         Future::pending(source).via(executor)
     }

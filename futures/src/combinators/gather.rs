@@ -175,6 +175,7 @@ pub struct Gather<R: Rule> {
 
 impl<R: Rule> Gather<R> {
     pub fn new(rule: R, len: usize) -> Self {
+        let _folded = trace::internal();
         assert!(len > 0, "a combinator with no inputs needs no node");
         let seats =
             Layout::array::<Seat<R>>(len).and_then(|it| Layout::new::<Node<R>>().extend(it));

@@ -114,16 +114,16 @@ where
     };
     Future::pending(match input {
         State::Ready(input) => {
+            let _call = trace::call(format_args!("submit a step"));
             let (node, output) = fill(Block::new(layout, 0, 1), Slot::empty());
-            let _call = trace::call(format_args!("submit the step of {}", output.label()));
             // SAFETY: the node is new.
             executor.submit(unsafe { QueuedStep::into_job(node, input) });
             output
         }
         // SAFETY: the node is attached next, and consumes a `Core<T, E>`.
         State::Pending(input) => unsafe {
-            let executor = Slot::full(executor.clone());
             let _call = trace::call(format_args!("add a step to {}", input.label()));
+            let executor = Slot::full(executor.clone());
             let (node, output) = fill(input.place_next(layout), executor);
             drive(input.attach(node.cast()));
             output

@@ -28,6 +28,17 @@ impl Clock {
         (elapsed.as_secs_f64(), result)
     }
 
+    /// The median seconds of a call of `work`, which may be long: a slow one is made only once.
+    pub fn typical(self, mut work: impl FnMut()) -> f64 {
+        let (mut samples, mut total) = (Vec::new(), 0.0);
+        while total < BATCH {
+            let (seconds, ()) = self.time(&mut work);
+            samples.push(seconds);
+            total += seconds;
+        }
+        median(samples)
+    }
+
     /// Each contender's median seconds per operation. A contender is called with the number of
     /// operations to do. They take turns, so that a noisy spell hits them all alike.
     pub fn race<const N: usize>(self, contenders: [&mut dyn FnMut(u64); N]) -> [f64; N] {
@@ -37,10 +48,7 @@ impl Clock {
                 samples.push(self.time(|| work(*size)).0 / *size as f64);
             }
         }
-        lanes.map(|(_, _, mut samples)| {
-            samples.sort_by(f64::total_cmp);
-            samples[ROUNDS / 2]
-        })
+        lanes.map(|(_, _, samples)| median(samples))
     }
 
     /// How many operations fill a batch. Finding out doubles as the warm-up.
@@ -54,4 +62,10 @@ impl Clock {
             size *= 4;
         }
     }
+}
+
+/// The middle one of `samples`, which must not be empty.
+pub fn median(mut samples: Vec<f64>) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[samples.len() / 2]
 }

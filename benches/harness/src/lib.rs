@@ -13,8 +13,10 @@
 //! table.finish();
 //! ```
 
+mod arguments;
 mod clock;
 mod table;
 
-pub use clock::Clock;
-pub use table::{Cell, Table, selected};
+pub use arguments::{alone, selected};
+pub use clock::{Clock, median};
+pub use table::{Cell, Table};

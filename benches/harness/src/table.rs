@@ -1,14 +1,7 @@
 //! Prints a row per workload, and the ratios that sum them up.
 
+use crate::selected;
 use std::fmt;
-
-/// Whether the command line asks for `workload`. Each argument is part of a name, in any case;
-/// no argument asks for all.
-pub fn selected(workload: &str) -> bool {
-    let workload = workload.to_lowercase();
-    let mut filters = std::env::args().skip(1).peekable();
-    filters.peek().is_none() || filters.any(|part| workload.contains(&part.trim().to_lowercase()))
-}
 
 /// One contender's result on one workload.
 #[derive(Clone, Copy, Debug)]
@@ -19,14 +12,18 @@ pub enum Cell {
     Over(f64),
     /// It cannot do this workload.
     Absent,
+    /// Seconds that are only for the reader, and enter no ratio.
+    Aside(f64),
+    /// A number that is only for the reader.
+    Count(u64),
 }
 
 impl Cell {
-    /// The time, if there is one.
+    /// The time that enters ratios, if there is one.
     pub fn seconds(self) -> Option<f64> {
         match self {
             Self::Seconds(seconds) | Self::Over(seconds) => Some(seconds),
-            Self::Absent => None,
+            Self::Absent | Self::Aside(_) | Self::Count(_) => None,
         }
     }
 }
@@ -45,7 +42,11 @@ impl From<Option<f64>> for Cell {
 
 impl fmt::Display for Cell {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Some(seconds) = self.seconds() else { return f.pad("-") };
+        let seconds = match *self {
+            Self::Seconds(seconds) | Self::Over(seconds) | Self::Aside(seconds) => seconds,
+            Self::Count(count) => return count.fmt(f),
+            Self::Absent => return f.pad("-"),
+        };
         let (scale, unit) = [(1.0, "s"), (1e-3, "ms"), (1e-6, "us")]
             .into_iter()
             .find(|&(scale, _)| seconds >= scale)

@@ -1,0 +1,7 @@
+//! The corpus on replait.
+
+#[path = "../../../tests/corpus/mod.rs"]
+mod corpus;
+
+pub use corpus::*;
+use replait as rt;

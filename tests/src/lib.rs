@@ -4,7 +4,7 @@ pub mod litmus;
 mod manual;
 mod support;
 
-pub use support::{for_all, for_each, outcomes};
+pub use support::{assert_fails, assert_passes, for_all, for_each, outcomes};
 
 /// Compares `$text` with `snapshots/$name.snap`.
 #[macro_export]

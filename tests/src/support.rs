@@ -2,6 +2,7 @@
 
 use proptest::strategy::Strategy;
 use proptest::test_runner::{Config, RngSeed, TestCaseResult, TestRunner};
+use replait::{FailureKind, Sim};
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
@@ -48,4 +49,22 @@ pub fn outcomes<T: Ord + Send, R>(
         seen.lock().unwrap().insert(outcome);
     });
     (result, seen.into_inner().unwrap())
+}
+
+/// Asserts that `check` and `prove` both pass `body`.
+#[track_caller]
+pub fn assert_passes(body: impl Fn() + Sync) {
+    Sim::new().runs(300).check(&body);
+    replait::prove(&body);
+}
+
+/// Asserts that `check` and `prove` both fail `body` with `kind`, and returns their reports.
+#[track_caller]
+pub fn assert_fails(kind: FailureKind, body: impl Fn() + Sync) -> [String; 2] {
+    let sampled = Sim::new().try_check(&body).expect_err("`check` passed");
+    let proved = Sim::new().try_prove(&body).expect_err("`prove` passed");
+    [sampled, proved].map(|failure| {
+        assert_eq!(failure.kind(), kind, "{failure}");
+        failure.to_string()
+    })
 }

@@ -1,0 +1,14 @@
+//! `prove` visits every execution, about once each, and claims no more than it did.
+
+#[path = "../../corpus/mod.rs"]
+#[allow(dead_code, reason = "the load programs are too large to prove")]
+mod corpus;
+
+mod counts;
+mod limits;
+mod memory_model;
+mod reduction;
+mod samples;
+mod spinning;
+
+use replait as rt;

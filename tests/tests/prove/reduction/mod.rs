@@ -1,0 +1,124 @@
+//! Reduction loses nothing: on generated programs, it agrees with trying every choice.
+
+mod generate;
+mod program;
+
+use generate::{programs, settings};
+use program::{Observed, Program};
+use proptest::prelude::*;
+use proptest::test_runner::TestCaseResult;
+use replait::{Failure, FailureKind, Fault, Sim};
+use replait_tests::{for_all, outcomes};
+use std::collections::BTreeSet;
+
+/// A search stops at its first failure, so only one that passes has a set of outcomes.
+type Verdict = Result<BTreeSet<Observed>, Failure>;
+
+fn prove(sim: Sim, program: &Program) -> Verdict {
+    let (result, seen) = outcomes(|body| sim.try_prove(body), || program.execute());
+    result.map(|_| seen)
+}
+
+/// Tries every choice. Rejects the case if that takes more than `limit` runs.
+fn enumerate(sim: Sim, limit: u64, program: &Program) -> Result<Verdict, TestCaseError> {
+    match prove(sim.reduction(false).max_executions(limit), program) {
+        Err(failure) if failure.kind() == FailureKind::Incomplete => {
+            Err(TestCaseError::reject("too many choices"))
+        }
+        verdict => Ok(verdict),
+    }
+}
+
+/// Checks that the search `wide` found all that the search `narrow` did.
+fn covers((wide_name, wide): (&str, &Verdict), (name, narrow): (&str, &Verdict)) -> TestCaseResult {
+    use FailureKind::{Deadlock, Livelock, Race};
+    for failure in [wide, narrow].into_iter().filter_map(|verdict| verdict.as_ref().err()) {
+        // No generated program panics, leaks, runs on or depends on anything but the schedule.
+        prop_assert!(matches!(failure.kind(), Deadlock | Livelock | Race), "{}", failure);
+    }
+    match (wide, narrow) {
+        (Ok(wide), Ok(narrow)) => {
+            let missed = narrow - wide;
+            prop_assert!(
+                missed.is_empty(),
+                "{} missed {:?}, which {} saw",
+                wide_name,
+                missed,
+                name
+            );
+        }
+        (Ok(_), Err(failure)) => {
+            prop_assert!(false, "{} missed, of {}: {}", wide_name, name, failure)
+        }
+        (Err(_), _) => {}
+    }
+    Ok(())
+}
+
+fn agrees_without_a_bound(cases: u32, limit: u64) {
+    for_all(cases, (programs(), settings()), |(program, settings)| {
+        let naive = ("enumeration", &enumerate(settings.sim(), limit, &program)?);
+        let reduced = ("reduction", &prove(settings.sim(), &program));
+        covers(reduced, naive)?;
+        covers(naive, reduced)
+    });
+}
+
+/// Reduction may stray past the bound, since it does not tell equivalent schedules apart.
+fn agrees_within_a_bound(cases: u32, limit: u64) {
+    for_all(cases, (programs(), settings(), 0..=2u32), |(program, settings, bound)| {
+        let bounded = || settings.sim().preemption_bound(bound);
+        let naive = enumerate(bounded(), limit, &program)?;
+        let reduced = ("bounded reduction", &prove(bounded(), &program));
+        covers(reduced, ("bounded enumeration", &naive))?;
+        match enumerate(settings.sim(), limit, &program) {
+            Ok(unbounded) => covers(("enumeration", &unbounded), reduced),
+            Err(_) => Ok(()),
+        }
+    });
+}
+
+/// Sampling reaches programs that are too large to enumerate.
+fn covers_sampling(cases: u32, runs: u64) {
+    for_all(cases, (programs(), settings()), |(program, settings)| {
+        // Sampling has no fault budget, so faults would take it further than a proof goes.
+        let faults = [Fault::SpuriousWake, Fault::SpuriousCasFailure, Fault::Stall, Fault::Point];
+        let sim = || faults.into_iter().fold(settings.sim(), |sim, it| sim.fault(it, false));
+        let (result, seen) =
+            outcomes(|body| sim().runs(runs).try_check(body), || program.execute());
+        covers(("reduction", &prove(sim(), &program)), ("sampling", &result.map(|_| seen)))
+    });
+}
+
+#[test]
+fn finds_what_enumeration_finds() {
+    agrees_without_a_bound(250, 2_000);
+}
+
+#[test]
+fn finds_what_enumeration_finds_within_a_preemption_bound() {
+    agrees_within_a_bound(150, 1_000);
+}
+
+#[test]
+fn finds_what_sampling_finds() {
+    covers_sampling(200, 200);
+}
+
+#[test]
+#[ignore = "soak"]
+fn finds_what_a_long_enumeration_finds() {
+    agrees_without_a_bound(3_000, 30_000);
+}
+
+#[test]
+#[ignore = "soak"]
+fn finds_what_a_long_enumeration_finds_within_a_preemption_bound() {
+    agrees_within_a_bound(3_000, 10_000);
+}
+
+#[test]
+#[ignore = "soak"]
+fn finds_what_long_sampling_finds() {
+    covers_sampling(5_000, 1_000);
+}

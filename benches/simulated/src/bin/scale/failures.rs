@@ -9,7 +9,7 @@ use std::hint::black_box;
 pub const ALL: &[Workload] = &[
     ("shrink", 100, |n| per_step(n, || lose_an_update(Sim::new(), n))),
     ("report", 100, |n| render(n, Failure::to_string)),
-    ("page", 100, |n| render(n, |failure| failure.trace().to_string())),
+    ("page", 100, |n| render(n, |failure| failure.trace().html())),
 ];
 
 fn per_step<T>(steps: usize, work: impl Fn() -> T) -> f64 {

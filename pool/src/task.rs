@@ -77,9 +77,10 @@ pub(crate) fn traced(work: impl FnOnce() + Send) -> impl FnOnce() + Send {
     let unstarted = Unstarted;
     move || {
         std::mem::forget(unstarted);
-        let _row = trace::callback(format_args!("job"));
         tracing::trace!(kind = "job", "callback started");
+        let row = trace::callback(format_args!("job"));
         work();
+        drop(row);
         tracing::trace!(kind = "job", "callback finished");
     }
 }

@@ -7,3 +7,11 @@ struct Pool;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/futures.md")]
 struct Futures;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/reports.md")]
+struct Reports;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/inputs.md")]
+struct Inputs;

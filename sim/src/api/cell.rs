@@ -1,6 +1,6 @@
 //! Shared mutable memory whose accesses the simulator checks.
 
-use crate::engine::{Object, Run, Site};
+use crate::engine::{Kind, Nameable, Object, ObjectId, Run, Site};
 use std::fmt;
 use std::panic::Location;
 
@@ -85,5 +85,11 @@ impl<T> From<T> for UnsafeCell<T> {
 impl<T: ?Sized> fmt::Debug for UnsafeCell<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("UnsafeCell").finish_non_exhaustive()
+    }
+}
+
+impl<T: ?Sized> Nameable for UnsafeCell<T> {
+    fn id(&self, run: Run) -> Option<ObjectId> {
+        run.identify(&self.object, Kind::Cell, 0)
     }
 }

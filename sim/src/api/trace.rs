@@ -7,7 +7,7 @@
 //! let _call = trace::call(format_args!("disarm {timer}"));
 //! ```
 
-use crate::engine::{Run, What};
+use crate::engine::{Nameable, Run, What};
 use std::cell::RefCell;
 use std::fmt;
 use std::panic::Location;
@@ -91,6 +91,23 @@ pub fn callback(what: fmt::Arguments<'_>) -> Section {
 pub fn note(what: fmt::Arguments<'_>) {
     let site = Location::caller();
     record(|| What::Note { text: what.to_string(), site });
+}
+
+/// Calls `object` by `name` from here on, and in the steps that it has had already.
+///
+/// It takes a lock, a condition variable, a barrier, an atomic, a cell, either end of a channel, or
+/// an `Arc` of one of those.
+///
+/// ```
+/// let queue = replait::sync::Mutex::new(vec![1]);
+/// replait::trace::name(&queue, "queue");
+/// ```
+pub fn name<T: Nameable + ?Sized>(object: &T, name: &str) {
+    if let Some(run) = Run::current().filter(|run| run.is_traced())
+        && let Some(object) = object.id(run)
+    {
+        run.record(|| What::ObjectName { object, name: name.into() });
+    }
 }
 
 /// Returns whether there is a trace to record in.

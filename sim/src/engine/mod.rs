@@ -37,6 +37,7 @@ pub use gate::{Gate, GateRef, Message, Side};
 pub use object::{Kind, Object, ObjectId};
 pub use op::{Access, Action, Hold, NEVER, Op, Site, StepId, ThreadId, Time, Until};
 pub use pulse::Pulse;
+pub use recorder::Nameable;
 pub use recycled::Recycled;
 pub use rules::{Fault, Rules};
 pub use run::Run;

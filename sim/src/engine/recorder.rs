@@ -1,7 +1,7 @@
 //! Keeps a traced run's events, in bounded memory.
 
 use super::world::World;
-use super::{Event, Run, ThreadId, What};
+use super::{Event, Kind, Object, ObjectId, Run, ThreadId, What};
 
 /// A long run keeps its first and its latest events: at least this many of each.
 const KEPT: usize = 100_000;
@@ -49,7 +49,26 @@ impl World {
     }
 }
 
+/// Something that has steps of its own in a trace.
+#[diagnostic::on_unimplemented(
+    note = "a name goes on a lock, a condvar, a barrier, an atomic, a cell or a channel of replait"
+)]
+pub trait Nameable {
+    fn id(&self, run: Run) -> Option<ObjectId>;
+}
+
+impl<T: Nameable + ?Sized> Nameable for &T {
+    fn id(&self, run: Run) -> Option<ObjectId> {
+        T::id(self, run)
+    }
+}
+
 impl Run {
+    /// The id of `object`, with no step. If this is its first use, it starts out holding `initial`.
+    pub fn identify(self, object: &Object, kind: Kind, initial: u64) -> Option<ObjectId> {
+        self.with(|world| world.resolve(object, kind, initial))
+    }
+
     pub fn is_traced(self) -> bool {
         self.with(|world| world.recorder.on)
     }

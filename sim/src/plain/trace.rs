@@ -45,3 +45,7 @@ pub fn callback(_what: fmt::Arguments<'_>) -> Section {
 /// Shows one row, `what`.
 #[inline(always)]
 pub fn note(_what: fmt::Arguments<'_>) {}
+
+/// Calls `object` by `name` in traces.
+#[inline(always)]
+pub fn name<T: ?Sized>(_object: &T, _name: &str) {}

@@ -77,12 +77,17 @@ impl Cast {
             _ => None,
         };
         if let Some((object, noun)) = used {
-            self.things.entry(self.thing(object, at)).or_insert_with(|| {
-                let uses = self.uses.entry(noun.into()).or_default();
-                *uses += 1;
-                format!("{noun}#{uses}")
-            });
+            self.christen(self.thing(object, at), noun);
         }
+    }
+
+    /// The name of `thing`, which is numbered as a `noun` if it has none.
+    pub fn christen(&mut self, thing: Thing, noun: &str) -> &str {
+        self.things.entry(thing).or_insert_with(|| {
+            let uses = self.uses.entry(noun.into()).or_default();
+            *uses += 1;
+            format!("{noun}#{uses}")
+        })
     }
 
     /// What `id` stood for at the event `at`.

@@ -159,9 +159,10 @@ impl Failure {
     pub fn page(&self) -> Option<&Path> {
         let Ticket { token, test, .. } = self.0.ticket.as_ref()?;
         let write = || {
-            let test = test.as_deref().and_then(|test| test.rsplit("::").next());
-            let name =
-                test.unwrap_or("failure").chars().filter(|&c| c.is_alphanumeric() || c == '_');
+            let program = || Some(env::current_exe().ok()?.file_stem()?.to_str()?.to_owned());
+            let name = test.clone().or_else(program).unwrap_or_default();
+            let name = name.rsplit("::").take(1).flat_map(str::chars);
+            let name = name.filter(|&it| it.is_alphanumeric() || it == '_');
             let unique = digest(&format!("{token} {}", self.message()), 24);
             let name = format!("{}-{unique:06x}.html", String::from_iter(name.take(32)));
             let details = self.input().map(|input| format!("input: {input}\n")).unwrap_or_default();

@@ -4,6 +4,7 @@ use super::row::{Link, Mark, Role, Row};
 use super::story::Story;
 use super::words::{self, Place, inert};
 use crate::engine::{Cause, Leak, Panic, Pending, Race, RaceKind, StepId, ThreadId, Until, Use};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// How many threads or leaks are listed one by one.
 const LISTED: usize = 8;
@@ -130,7 +131,11 @@ impl Story {
                     self.find(format!("└ inside{context}"), self.rows[last].place.clone());
                 }
             }
-            for row in self.blockers(pending, end).into_iter().take(3) {
+            let blockers = self.blockers(pending, end);
+            if blockers.is_empty() && op.action.verb != "join" {
+                self.last_use_by_another(pending, end);
+            }
+            for row in blockers.into_iter().take(3) {
                 self.rows[row].is_pinned = true;
                 last.into_iter().for_each(|last| self.rows[last].links.push((Link::WaitsFor, row)));
                 let Row { thread, place, .. } = self.rows[row].clone();
@@ -139,6 +144,19 @@ impl Story {
         }
         if let Some(more @ 1..) = threads.len().checked_sub(LISTED) {
             self.find(format!("… and {}", words::count(more, "more thread")), None);
+        }
+    }
+
+    /// If there is one, it is most likely a wake-up that came too soon.
+    fn last_use_by_another(&mut self, pending: &Pending, end: usize) {
+        let thing = pending.op.object.map(|id| self.cast.thing(id, end));
+        let is_it =
+            |row: &&mut Row| row.changes && row.object == thing && row.thread != pending.thread;
+        if let Some(row) = self.rows.iter_mut().rfind(is_it).filter(|row| !row.is_inner) {
+            row.is_pinned = true;
+            let text = format!("└ last used by {}: {}", self.cast.thread(row.thread), row.text);
+            let place = row.place.clone();
+            self.find(text, place);
         }
     }
 
@@ -154,8 +172,8 @@ impl Story {
         threads.iter_mut().for_each(|it| it.blocked &= spinning.binary_search(&it.thread).is_err());
         threads.sort_by_key(|it| it.blocked);
         self.list(&threads, end);
-        self.is_endless = true;
         let names = Vec::from_iter(spinning.iter().map(|&thread| self.cast.thread(thread)));
+        self.endless = spinning;
         let verb = if names.len() == 1 { "loops" } else { "loop" };
         format!(
             "livelock: {} {verb} for ever, and nothing changes any more",
@@ -206,12 +224,11 @@ impl Story {
     fn leaks(&mut self, leaks: &[Leak], end: usize) -> String {
         for Leak { noun, object, made } in leaks.iter().take(LISTED) {
             let thing = object.map(|id| self.cast.thing(id, end));
-            let name = thing.and_then(|thing| self.cast.name(thing)).unwrap_or(noun).to_owned();
+            let name = thing
+                .map_or(*noun, |thing| self.cast.christen(thing, &noun.to_lowercase()))
+                .to_owned();
             let row = self.row_of(made, &name);
             self.rows[row].object = thing;
-            for row in self.rows.iter_mut().filter(|row| thing.is_some() && row.object == thing) {
-                row.role = if row.role == Role::Count { Role::Step } else { row.role };
-            }
             let text = format!("{name} is never freed; {} made it", self.cast.thread(made.thread));
             self.find(text, Some(made.site.into()));
         }
@@ -226,8 +243,6 @@ impl Story {
 
 /// The threads on one cycle of `waits`, in order.
 pub fn cycle(waits: &[(ThreadId, ThreadId)]) -> Vec<ThreadId> {
-    use std::collections::{BTreeMap, BTreeSet};
-    // A reader that wants to write waits for itself, but other readers are the better story.
     let mut edges = BTreeMap::<_, Vec<_>>::new();
     waits.iter().for_each(|&(from, to)| edges.entry(from).or_default().push(to));
     let mut done = BTreeSet::new();

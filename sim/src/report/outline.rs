@@ -34,26 +34,41 @@ enum Fate {
     Crowded,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Party {
+    Thread(ThreadId),
+    Thing(Thing),
+}
+
 /// The lines of `story`. Those of a failure are cut down to about `room`.
 pub fn outline(story: &Story, room: usize) -> Vec<Line> {
     let rows = &story.rows;
     let has_failed = !story.headline.is_empty();
     let mut fates = first_fates(rows);
     if has_failed {
-        fold_unrelated(rows, &mut fates);
+        fold_unrelated(story, &mut fates);
+        fold_private(rows, &mut fates);
     }
     fold_loops(story, &mut fates);
-    let mut shown = by_distance_from_pins(rows, &fates);
-    loop {
-        let lines = lines(story, &fates);
-        let length =
-            lines.iter().filter(|line| !matches!(line, Line::Fold { label: None, .. })).count();
-        if !has_failed || length <= room || shown.len() <= 1 {
-            return lines;
+    let is_printed = |line: &&Line| !matches!(line, Line::Fold { label: None, .. });
+    let fits = |lines: &Vec<Line>| !has_failed || lines.iter().filter(is_printed).count() <= room;
+    let ranking = by_distance_from_pins(rows, &fates);
+    let keeping =
+        |kept: usize| lines(story, &crowd_out(&fates, &ranking[kept.min(ranking.len())..]));
+    let mut cuts = [ranking.len()].into_iter().chain((2..room).rev()).map(keeping);
+    cuts.find(fits).unwrap_or_else(|| keeping(1))
+}
+
+fn crowd_out(fates: &[Fate], losers: &[usize]) -> Vec<Fate> {
+    let mut crowded = fates.to_vec();
+    losers.iter().for_each(|&row| crowded[row] = Fate::Crowded);
+    // A line that stands for one row saves nothing.
+    for around in shown(fates).windows(3) {
+        if crowded[around[0]] == Fate::Shown && crowded[around[2]] == Fate::Shown {
+            crowded[around[1]] = Fate::Shown;
         }
-        let kept = room.clamp(1, shown.len() - 1);
-        shown.drain(kept..).for_each(|row| fates[row] = Fate::Crowded);
     }
+    crowded
 }
 
 fn first_fates(rows: &[Row]) -> Vec<Fate> {
@@ -69,37 +84,47 @@ fn shown(fates: &[Fate]) -> Vec<usize> {
     (0..fates.len()).filter(|&row| fates[row] == Fate::Shown).collect()
 }
 
-/// Walks back from the pinned rows. A thread matters up to its last change to an object that a
-/// thread which matters goes on to use.
-fn fold_unrelated(rows: &[Row], fates: &mut [Fate]) {
-    let mut threads = FxHashSet::<ThreadId>::default();
-    let mut things = FxHashSet::<Thing>::default();
-    if !rows.iter().any(|row| row.mark == Some(Mark::Failure)) {
-        // A run that never ends has failed on every thread that is still going.
-        threads.extend(rows[rows.len() / 2..].iter().map(|row| row.thread));
-    }
-    for (row, fate) in rows.iter().zip(&mut *fates).rev() {
-        let matters = match row.role {
-            Role::Spawn(child) => threads.contains(&child),
-            Role::Step => row.changes && row.object.is_some_and(|thing| things.contains(&thing)),
-            _ => false,
-        };
-        if matters || row.is_pinned {
-            threads.insert(row.thread);
-        }
-        if threads.contains(&row.thread) {
-            things.extend(row.object.filter(|_| row.role != Role::Count));
-        } else if *fate == Fate::Shown {
-            *fate = Fate::Unrelated;
+/// Folds the threads that share nothing, even at second hand, with those in the pinned rows.
+fn fold_unrelated(story: &Story, fates: &mut [Fate]) {
+    let rows = &story.rows;
+    let mut neighbours = FxHashMap::<Party, Vec<Party>>::default();
+    for row in rows {
+        let thread = Party::Thread(row.thread);
+        match (row.role, row.object.map(Party::Thing)) {
+            (Role::Spawn(child), _) => {
+                neighbours.entry(Party::Thread(child)).or_default().push(thread)
+            }
+            (Role::Step | Role::Pause, Some(thing)) => {
+                neighbours.entry(thread).or_default().push(thing);
+                neighbours.entry(thing).or_default().push(thread);
+            }
+            _ => {}
         }
     }
-    fold_private(rows, fates);
+    let pinned = rows.iter().filter(|row| row.is_pinned).map(|row| row.thread);
+    let mut frontier =
+        Vec::from_iter(pinned.chain(story.endless.iter().copied()).map(Party::Thread));
+    let mut related = FxHashSet::default();
+    while let Some(party) = frontier.pop() {
+        related.insert(party);
+        frontier.extend(neighbours.remove(&party).into_iter().flatten());
+    }
+    // A thread that fails on its own may be judging what the others returned.
+    if related.iter().filter(|party| matches!(party, Party::Thread(_))).count() > 1 {
+        for (row, fate) in rows.iter().zip(fates) {
+            if *fate == Fate::Shown && !related.contains(&Party::Thread(row.thread)) {
+                *fate = Fate::Unrelated;
+            }
+        }
+    }
 }
 
 /// Folds long stretches on objects that only one thread ever uses.
 fn fold_private(rows: &[Row], fates: &mut [Fate]) {
     /// What a thread did last before a pinned row is likely to be why.
     const LEAD_IN: usize = 4;
+    /// In a shorter stretch, the other users may just not have come yet.
+    const LONG: usize = 8;
     let mut users = FxHashMap::<Thing, Option<ThreadId>>::default();
     for (thing, thread) in rows.iter().filter_map(|row| Some((row.object?, Some(row.thread)))) {
         users
@@ -118,7 +143,7 @@ fn fold_private(rows: &[Row], fates: &mut [Fate]) {
             Some(_) => 0,
             None => continue,
         };
-        if stretch.len() > lead_in + WORTH_FOLDING {
+        if stretch.len() >= lead_in + LONG {
             stretch[..stretch.len() - lead_in].iter().for_each(|&row| fates[row] = Fate::Unrelated);
         }
     }
@@ -138,8 +163,9 @@ fn fold_loops(story: &Story, fates: &mut [Fate]) {
             let alike = (start + period..shown.len())
                 .take_while(|&row| is_alike(row - period, row))
                 .count();
-            let is_endless =
-                story.is_endless && alike >= period && start + period + alike == shown.len();
+            let is_endless = !story.endless.is_empty()
+                && alike >= period
+                && start + period + alike == shown.len();
             let folded =
                 if is_endless { alike } else { (alike / period).saturating_sub(1) * period };
             (folded, std::cmp::Reverse(period))
@@ -233,7 +259,7 @@ fn label(story: &Story, fates: &[Fate], range: Range<usize>) -> Option<String> {
         _ if missed.iter().any(|&row| fates[row] != first) => format!("{steps} of {names}"),
         Fate::Repeated(period) => {
             let what = if period == 1 { "step".into() } else { format!("{period} steps") };
-            if story.is_endless && is_last {
+            if !story.endless.is_empty() && is_last {
                 format!("the {what} above, over and over")
             } else {
                 let times = words::count(missed.len().div_ceil(period), "more time");

@@ -6,10 +6,13 @@ use super::row::{Link, Mark, Role, Row};
 use super::words::{self, Place, inert};
 use crate::engine::{Access, Cause, Event, Fault, Format, Hold, NEVER, Op, Outcome, Reason};
 use crate::engine::{StepId, ThreadId, Until, What};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// So many steps of an endless loop are enough to see it.
 const ENDLESS_STEPS: StepId = 2_000;
+
+/// The nouns of objects whose commuting steps only keep count of threads or handles.
+const COUNTED: [&str; 3] = ["sender", "scope", "thread"];
 
 /// A run, in words.
 #[derive(Default)]
@@ -21,8 +24,8 @@ pub struct Story {
     pub findings: Vec<Finding>,
     /// Each thread that waits for a lock or a thread, and for whom.
     pub waits: Vec<(ThreadId, ThreadId)>,
-    /// Whether the last rows repeat for ever.
-    pub is_endless: bool,
+    /// The threads whose last rows repeat for ever.
+    pub endless: Vec<ThreadId>,
     /// The row of each step.
     steps: FxHashMap<StepId, usize>,
     /// The rows that took each lock which is still held.
@@ -31,6 +34,8 @@ pub struct Story {
     written: FxHashMap<StepId, u64>,
     /// The rows of library calls, by their events.
     calls: FxHashMap<usize, usize>,
+    /// The threads that were held up, and have not been seen to go on.
+    held_up: FxHashSet<ThreadId>,
     /// Each thread's latest stall.
     stalls: FxHashMap<ThreadId, usize>,
 }
@@ -43,12 +48,26 @@ impl Story {
         let mut story = Self { cast: Cast::new(events), ..Self::default() };
         let events = &events[..end(events, cause).unwrap_or(events.len())];
         for (at, event) in events.iter().enumerate() {
+            let told = story.rows.len();
             story.tell((at, event), events);
+            story.pin_comeback(told);
         }
         if let Some(cause) = cause {
             story.explain(cause, events.len());
         }
+        story.promote_counts();
         story
+    }
+
+    /// A count is more than bookkeeping once somebody looks at it, as an `upgrade` does.
+    fn promote_counts(&mut self) {
+        let steps = self.rows.iter().filter(|row| row.role == Role::Step);
+        let looked_at = FxHashSet::from_iter(steps.filter_map(|row| row.object));
+        for row in self.rows.iter_mut().filter(|row| row.role == Role::Count) {
+            if row.object.is_some_and(|thing| looked_at.contains(&thing)) {
+                row.role = Role::Step;
+            }
+        }
     }
 
     fn push(
@@ -60,6 +79,16 @@ impl Story {
     ) -> &mut Row {
         let row = Row::new(event.thread, event.time, event.step, role, text);
         self.rows.push_mut(Row { place, is_inner: self.cast.sections[at].is_some(), ..row })
+    }
+
+    /// What a thread does once it is let go is why holding it up mattered.
+    fn pin_comeback(&mut self, index: usize) {
+        let Some(row) = self.rows.get_mut(index) else { return };
+        if row.role == Role::Pause && row.mark.is_some() {
+            self.held_up.insert(row.thread);
+        } else if row.role == Role::Step && !row.is_inner && self.held_up.remove(&row.thread) {
+            row.is_pinned = true;
+        }
     }
 
     fn tell(&mut self, now: At<'_>, events: &[Event]) {
@@ -83,7 +112,7 @@ impl Story {
             }
             What::Detail(detail) => {
                 if let Some(row) = self.rows.last_mut() {
-                    row.text = format!("{} {}", row.text, inert(detail));
+                    row.text = format!("{}: {}", row.text, inert(detail));
                 }
             }
             What::Spawned { child } => {
@@ -101,7 +130,11 @@ impl Story {
             What::Switch { reason: Reason::Tired, before: Some(op), .. } => {
                 let is_hint = op.action.access == Access::Hint;
                 let text = if is_hint { "yields" } else { "has had a long turn, and gives way" };
-                self.push(now, Role::Pause, text.into(), Some(op.site.into()));
+                let (text, place) = match self.library(at, events) {
+                    Some((context, place)) => (format!("gives way {context}"), place),
+                    None => (text.into(), Some(op.site.into())),
+                };
+                self.push(now, Role::Pause, text, place);
             }
             What::Stall { before } => {
                 let (context, place) = self.before(at, before, events);
@@ -116,7 +149,7 @@ impl Story {
             }
             What::Fault { fault, name, site } => {
                 let text = match fault {
-                    Fault::SpuriousWake => "fault: wakes for no reason".into(),
+                    Fault::SpuriousWake => "fault: the wait wakes up spuriously".into(),
                     Fault::SpuriousCasFailure => {
                         "fault: compare_exchange_weak fails spuriously".into()
                     }
@@ -200,21 +233,25 @@ impl Story {
     ) {
         let (index, thread) = (self.rows.len(), now.1.thread);
         let mut text = self.cast.action(op, now.0);
-        let role = match outcome.access {
+        let role = match op.action.access {
             _ if op.action.until == Until::Never => {
                 text = "wake from sleep".into();
                 Role::Filler
             }
-            Access::Local if outcome.source > 0 || now.1.step == 1 => Role::Filler,
+            Access::Local if op.action.verb == "start" => Role::Filler,
             Access::Hint | Access::Exit => Role::Filler,
-            Access::Commute | Access::CountDown if op.action.noun == "arc" => Role::Count,
+            access if access.commutes() && COUNTED.contains(&op.action.noun) => Role::Filler,
+            access if access.commutes() && op.action.noun == "arc" => Role::Count,
             _ => Role::Step,
         };
         if timed_out {
-            text += ": times out";
+            text += ": timed out";
         }
         let row = self.push_step(now, op, text, Link::WokenBy, waited.unwrap_or(outcome.source));
-        (row.role, row.changes) = (role, outcome.access != Access::Read);
+        // A notification that nobody hears changes nothing, and is well worth seeing.
+        (row.role, row.changes) = (role, op.action.access != Access::Read);
+        // Main starts at whichever call runs it, and that differs between a search and its replay.
+        row.place.take_if(|_| now.1.step == 1);
         let Some(thing) = row.object else { return };
         let holders = self.holders.entry(thing).or_default();
         match op.action.hold {
@@ -261,7 +298,7 @@ impl Story {
         let newest = value(newest);
         if outcome.access == Access::Store {
             self.remark(now, missed, &|by| {
-                format!("lands before the {newest} that {by} stored, which stays")
+                format!("lands before the store by {by}, so the value stays {newest}")
             });
         } else {
             self.remark(now, read, &|by| match read {
@@ -297,9 +334,11 @@ impl Story {
         self.push(now, Role::Pause, text, place);
     }
 
-    /// Such as "waits to lock mutex#1".
+    /// Such as "waits to lock mutex#1" or "waits on condvar#1".
     pub(super) fn waiting(&self, op: &Op, at: usize) -> String {
-        format!("waits to {}", self.cast.action(op, at))
+        let action = self.cast.action(op, at);
+        let place = action.strip_prefix("wait ").or(action.strip_prefix("wake up "));
+        place.map_or_else(|| format!("waits to {action}"), |place| format!("waits {place}"))
     }
 
     /// Where a thread stands that has announced `op`.
@@ -307,6 +346,7 @@ impl Story {
         self.library(at, events).unwrap_or_else(|| {
             let action = match op.action.until {
                 Until::Never => "it wakes".into(),
+                _ if op.action.verb == "start" => "it starts".into(),
                 _ => self.cast.action(op, at),
             };
             (format!("before {action}"), Some(op.site.into()))

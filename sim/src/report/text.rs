@@ -11,7 +11,7 @@ pub const WIDTH: usize = 100;
 /// The lines that a failure's steps and findings share.
 const ROOM: usize = 46;
 const WIDEST_THREAD: usize = 20;
-const WIDEST_PLACE: usize = 34;
+const WIDEST_PLACE: usize = 44;
 
 #[derive(Clone, Copy, Default)]
 pub struct Style {

@@ -27,6 +27,9 @@ pub enum Edit {
     Join,
     /// Takes out a turn that was a round of a loop, so that its thread's later steps come sooner.
     Skip,
+    /// Swaps the parts of a thread that jumped the line and of the one that was next in it, which
+    /// works if they run the same code.
+    Recast,
     /// Forgets a fault or a stale read, and the so many steps of the retry that it caused.
     Untry(u32),
     /// Divides an age or an option by two (`true`), or takes one off.
@@ -50,7 +53,7 @@ impl Witness {
             edits.extend([Edit::Forget(size), Edit::Postpone(size)]);
         }
         edits.splice(2..2, [Edit::Sideline, Edit::Hurry]);
-        edits.extend([Edit::Join, Edit::Skip, Edit::Lower(true), Edit::Lower(false)]);
+        edits.extend([Edit::Join, Edit::Skip, Edit::Recast, Edit::Lower(true), Edit::Lower(false)]);
         edits.extend((1..=4).map(Edit::Untry));
         edits
     }
@@ -63,7 +66,7 @@ impl Witness {
             Edit::Sideline | Edit::Hurry => {
                 self.turns.iter().map(|turn| turn.thread.index() + 1).max().unwrap_or(0)
             }
-            Edit::Join | Edit::Skip => self.turns.len(),
+            Edit::Join | Edit::Skip | Edit::Recast => self.turns.len(),
             Edit::Untry(_) | Edit::Lower(_) => self.schedule.len(),
         }
     }
@@ -106,6 +109,12 @@ impl Witness {
                 let Turn { thread, from, until, .. } = turns.remove(nth);
                 route.close_up(thread, from..until);
             }
+            Edit::Recast => {
+                let Turn { thread, in_line, .. } = turns[nth];
+                // The turns that fell to the default should do so again.
+                turns.truncate(turns.iter().rposition(|turn| turn.is_chosen)? + 1);
+                route.swap(thread, in_line.filter(|&other| other != thread)?);
+            }
             Edit::Untry(steps) => {
                 let Decision { at, .. } = Some(self.schedule[nth]).filter(is_amount)?;
                 route.close_up(at.thread, at.step..at.step + steps);
@@ -130,6 +139,14 @@ fn chunk(length: usize, size: usize, nth: usize) -> Range<usize> {
 }
 
 impl Route {
+    fn swap(&mut self, one: ThreadId, other: ThreadId) {
+        let turns = self.turns.iter_mut().map(|turn| &mut turn.thread);
+        let decisions = self.decisions.iter_mut().map(|decision| &mut decision.at.thread);
+        for thread in turns.chain(decisions).filter(|thread| [one, other].contains(thread)) {
+            *thread = if *thread == one { other } else { one };
+        }
+    }
+
     /// Renumbers the steps of `thread` as if it never took those in `gone`.
     fn close_up(&mut self, thread: ThreadId, gone: Range<u32>) {
         let renumber = |step: &mut u32| *step -= (*step).clamp(gone.start, gone.end) - gone.start;

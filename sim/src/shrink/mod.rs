@@ -6,6 +6,8 @@ mod edits;
 mod inputs;
 mod route;
 mod schedule;
+#[cfg(test)]
+mod tests;
 
 pub use inputs::{Recipe, check_with};
 pub use schedule::shrink;

@@ -17,6 +17,10 @@ pub struct Turn {
     pub until: u32,
     /// Whether the thread would have gone on.
     pub preempted: bool,
+    /// Who was next in line when the turn began.
+    pub in_line: Option<ThreadId>,
+    /// Whether it took a decision to begin it.
+    pub is_chosen: bool,
 }
 
 /// What to try in one run. With no turns, it is a plain replay of `decisions`.
@@ -93,7 +97,16 @@ impl Guide {
             }
             turn.preempted = scene.runnable().contains(turn.thread) && !scene.is_tired();
         }
-        self.taken.push(Turn { thread, from, until: from + 1, preempted: false });
+        let in_line = scene.runnable().next_after(scene.current());
+        let is_chosen = scene.default_next() != Some(thread);
+        self.taken.push(Turn {
+            thread,
+            from,
+            until: from + 1,
+            preempted: false,
+            in_line,
+            is_chosen,
+        });
     }
 }
 

@@ -1,4 +1,4 @@
-use crate::engine::{Access, Action, NEVER, Object, Run, Side, Until};
+use crate::engine::{Access, Action, Kind, NEVER, Nameable, Object, ObjectId, Run, Side, Until};
 use std::fmt;
 use std::panic::Location;
 
@@ -67,5 +67,11 @@ impl Barrier {
 impl fmt::Debug for Barrier {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.real.fmt(f)
+    }
+}
+
+impl Nameable for Barrier {
+    fn id(&self, run: Run) -> Option<ObjectId> {
+        run.identify(&self.object, Kind::Gate, 0)
     }
 }

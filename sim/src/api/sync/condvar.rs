@@ -1,6 +1,8 @@
 use super::MutexGuard;
 use super::lock::{RawGuard, poisoned_if};
-use crate::engine::{Access, Action, Fault, NEVER, Object, Run, Site, Until};
+use crate::engine::{
+    Access, Action, Fault, Kind, NEVER, Nameable, Object, ObjectId, Run, Site, Until,
+};
 use std::fmt;
 use std::panic::Location;
 use std::sync::{LockResult, PoisonError};
@@ -185,5 +187,11 @@ fn map<T, U>(result: LockResult<T>, change: impl FnOnce(T) -> U) -> LockResult<U
 impl fmt::Debug for Condvar {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.real.fmt(f)
+    }
+}
+
+impl Nameable for Condvar {
+    fn id(&self, run: Run) -> Option<ObjectId> {
+        run.identify(&self.object, Kind::Gate, 0)
     }
 }

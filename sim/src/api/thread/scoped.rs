@@ -127,7 +127,7 @@ impl Members {
     #[track_caller]
     fn wait(&self) -> bool {
         static WAIT: Action =
-            Action::new("wait for", "scope", Access::Write).until(Until::Clear(u64::MAX));
+            Action::new("join", "scope", Access::Write).until(Until::Clear(u64::MAX));
         if let Some(gate) = self.gate {
             let (run, site) = (expect_run_of(gate, "a scope"), Location::caller());
             run.shielded(|| run.step(gate, &WAIT, site, NEVER, |gate| gate.acquire(Side::First)));

@@ -4,6 +4,7 @@ mod weak;
 
 pub use weak::Weak;
 
+use crate::engine::{Nameable, ObjectId, Run};
 use counts::Counts;
 use std::any::Any;
 use std::mem::{ManuallyDrop, MaybeUninit, needs_drop};
@@ -290,5 +291,11 @@ impl<T: ?Sized> Clone for Arc<T> {
 impl<T: ?Sized> Drop for Arc<T> {
     fn drop(&mut self) {
         self.counts().drop_strong(None, needs_drop::<T>());
+    }
+}
+
+impl<T: Nameable + ?Sized> Nameable for Arc<T> {
+    fn id(&self, run: Run) -> Option<ObjectId> {
+        T::id(self, run)
     }
 }

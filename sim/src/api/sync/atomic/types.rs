@@ -1,5 +1,5 @@
 use super::steps::{Bits, Simulated, newest};
-use crate::engine::{Access, Action, Object, Site};
+use crate::engine::{Access, Action, Kind, Nameable, Object, ObjectId, Run, Site};
 use std::fmt;
 use std::panic::Location;
 use std::sync::atomic::Ordering::{self, *};
@@ -30,6 +30,12 @@ macro_rules! atomic {
             object: Object,
             /// Holds what each run starts from. No other memory hangs on that, hence `Relaxed`.
             real: std::sync::atomic::$name$(<$t>)?,
+        }
+
+        impl$(<$t>)? Nameable for $name$(<$t>)? {
+            fn id(&self, run: Run) -> Option<ObjectId> {
+                run.identify(&self.object, Kind::Atomic, self.real.load(Relaxed).to_bits())
+            }
         }
 
         impl$(<$t>)? $name$(<$t>)? {

@@ -1,5 +1,5 @@
 use super::{Held, Lock, WRITER, Way, owns_data, poisoned_if, reads_data, unpoisoned, writes_data};
-use crate::engine::{Access, Action, Hold, Run, Site, Until};
+use crate::engine::{Access, Action, Hold, Kind, Nameable, ObjectId, Run, Site, Until};
 use std::cell::UnsafeCell;
 use std::fmt;
 use std::marker::PhantomData;
@@ -138,5 +138,11 @@ impl<'a> RawGuard<'a> {
     pub fn through_real(self, wait: impl FnOnce(RealGuard<'a>) -> RealGuard<'a>) -> Self {
         drop(self.held);
         self.mutex.held_really(wait(self.real.expect("outside a run the real lock is held")))
+    }
+}
+
+impl<T: ?Sized> Nameable for Mutex<T> {
+    fn id(&self, run: Run) -> Option<ObjectId> {
+        run.identify(&self.raw.lock.object, Kind::Gate, 0)
     }
 }

@@ -1,6 +1,8 @@
 use super::{Held, Lock, POISONED, READER, READERS, WRITER, Way};
 use super::{owns_data, poisoned_if, reads_data, unpoisoned, writes_data};
-use crate::engine::{Access, Action, Hold, NEVER, Run, Side, Site, Until};
+use crate::engine::{
+    Access, Action, Hold, Kind, NEVER, Nameable, ObjectId, Run, Side, Site, Until,
+};
 use std::cell::UnsafeCell;
 use std::fmt;
 use std::marker::PhantomData;
@@ -211,4 +213,10 @@ fn downgrade<'a>(Raw { mut held, real }: Writer<'a>, site: Site) -> Reader<'a> {
     }
     (held.way, held.may_poison) = (&READING, false);
     Raw { held, real: real.map(std::sync::RwLockWriteGuard::downgrade) }
+}
+
+impl<T: ?Sized> Nameable for RwLock<T> {
+    fn id(&self, run: Run) -> Option<ObjectId> {
+        run.identify(&self.raw.lock.object, Kind::Gate, 0)
+    }
 }

@@ -73,7 +73,7 @@ impl<T> Channel<T> {
 
 /// All of a channel that does not depend on the type of its values.
 pub(super) struct Steps {
-    gate: GateRef,
+    pub gate: GateRef,
     /// Counts the senders apart, so that their clones and drops commute with sends and receives.
     senders: GateRef,
     capacity: Option<usize>,

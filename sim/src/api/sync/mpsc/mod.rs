@@ -13,7 +13,7 @@ mod channel;
 
 pub use std::sync::mpsc::{RecvError, RecvTimeoutError, SendError, TryRecvError, TrySendError};
 
-use crate::engine::{Run, Site};
+use crate::engine::{Nameable, ObjectId, Run, Site};
 use channel::{Channel, Patience};
 use std::fmt;
 use std::panic::Location;
@@ -254,3 +254,24 @@ macro_rules! opaque {
 }
 
 opaque!(Sender, SyncSender, Receiver, Iter<'_>, TryIter<'_>, IntoIter);
+
+impl<T> Nameable for Sender<T> {
+    fn id(&self, run: Run) -> Option<ObjectId> {
+        let End::Simulated(SenderOf(channel)) = &self.0 else { return None };
+        run.gate_id(channel.steps.gate)
+    }
+}
+
+impl<T> Nameable for SyncSender<T> {
+    fn id(&self, run: Run) -> Option<ObjectId> {
+        let End::Simulated(SenderOf(channel)) = &self.0 else { return None };
+        run.gate_id(channel.steps.gate)
+    }
+}
+
+impl<T> Nameable for Receiver<T> {
+    fn id(&self, run: Run) -> Option<ObjectId> {
+        let End::Simulated(ReceiverOf(channel)) = &self.0 else { return None };
+        run.gate_id(channel.steps.gate)
+    }
+}

@@ -8,6 +8,7 @@ mod context;
 mod groups;
 mod hazards;
 mod model;
+mod proofs;
 mod races;
 mod shutdown;
 mod threads;

@@ -17,10 +17,8 @@ macro_rules! with {
     }};
 }
 
-/// A short search, or a long one if `SEED` is a number, as it is in a soak.
 pub fn sim() -> Sim {
-    let soak = std::env::var("SEED").is_ok_and(|seed| seed.trim().parse::<u64>().is_ok());
-    Sim::new().runs(if soak { 20_000 } else { 200 })
+    Sim::new().runs(200)
 }
 
 /// A pool whose workers never retire, so that no idle timeout can make up for a lost wake-up.

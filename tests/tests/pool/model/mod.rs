@@ -240,11 +240,11 @@ fn search(runs: u64) {
 
 #[test]
 fn generated_programs_keep_every_promise() {
-    search(2000);
+    search(10_000);
 }
 
 #[test]
 #[ignore = "soak"]
 fn many_generated_programs_keep_every_promise() {
-    search(300_000);
+    search(500_000);
 }

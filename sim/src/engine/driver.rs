@@ -159,7 +159,6 @@ impl World {
             }
             // These may be in use on the abandoned stacks.
             self.at_exit.drain(..).for_each(std::mem::forget);
-            self.shared.drain(..).for_each(std::mem::forget);
             let left = self.threads.iter_mut().map(|it| (it.body.take(), it.local.take()));
             left.for_each(std::mem::forget);
             return None;

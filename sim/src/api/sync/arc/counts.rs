@@ -74,19 +74,19 @@ impl Counts {
         self.step(&CLONE, Some(Location::caller()), |gate| gate.set(gate.word() + STRONG));
     }
 
-    /// Gives up a strong reference. Unless `last_matters`, nobody can tell which thread was last.
-    pub fn drop_strong(self, site: Option<Site>, last_matters: bool) {
+    /// Gives up a strong reference. Without a destructor, nobody can tell which thread was last.
+    pub fn drop_strong(self, has_destructor: bool) {
         static DROP: Action = Action::new("drop", "arc", Access::CountDown);
         static DROP_PLAIN: Action = Action::new("drop", "arc", Access::Commute);
-        self.step(if last_matters { &DROP } else { &DROP_PLAIN }, site, |gate| {
-            gate.set(gate.word() - STRONG);
-            if gate.word() != 0 {
-                gate.release(BY_STRONG);
-            }
-            if last_matters && gate.word() & ALL_STRONG == 0 {
-                gate.acquire(BY_STRONG);
-            }
-        });
+        let action = if has_destructor { &DROP } else { &DROP_PLAIN };
+        self.step(action, None, |gate| count_down(gate, has_destructor));
+    }
+
+    /// Gives up a strong reference, and tells the program whether it was the last.
+    #[track_caller]
+    pub fn give_up(self) {
+        static GIVE_UP: Action = Action::new("give up", "arc", Access::Write);
+        self.step(&GIVE_UP, Some(Location::caller()), |gate| count_down(gate, true));
     }
 
     #[track_caller]
@@ -178,5 +178,16 @@ impl Counts {
             with_table(run, |table| table.remove(&self.0));
             run.free_gate(gate);
         }
+    }
+}
+
+#[inline]
+fn count_down(gate: &mut Gate<'_>, last_acquires: bool) {
+    gate.set(gate.word() - STRONG);
+    if gate.word() != 0 {
+        gate.release(BY_STRONG);
+    }
+    if last_acquires && gate.word() & ALL_STRONG == 0 {
+        gate.acquire(BY_STRONG);
     }
 }

@@ -84,7 +84,7 @@ impl<T> Arc<T> {
     /// Drops this reference, and returns the value if it was the last strong one.
     #[track_caller]
     pub fn into_inner(this: Self) -> Option<T> {
-        this.counts().drop_strong(Some(Location::caller()), true);
+        this.counts().give_up();
         sync::Arc::into_inner(this.into_real())
     }
 }
@@ -290,7 +290,7 @@ impl<T: ?Sized> Clone for Arc<T> {
 
 impl<T: ?Sized> Drop for Arc<T> {
     fn drop(&mut self) {
-        self.counts().drop_strong(None, needs_drop::<T>());
+        self.counts().drop_strong(needs_drop::<T>());
     }
 }
 

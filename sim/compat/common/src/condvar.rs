@@ -1,12 +1,13 @@
 //! A condition variable whose waits never time out, as in both peers.
 
+use crate::locks::{MutexGuard, map};
 use crate::settings;
-use replait::sync::{LockResult, MutexGuard, PoisonError};
+use replait::sync::{self, LockResult};
 use std::time::Duration;
 
 /// [`std::sync::Condvar`]. A wait times out only under `REPLAIT_STRICT`.
 #[derive(Debug, Default)]
-pub struct Condvar(replait::sync::Condvar);
+pub struct Condvar(sync::Condvar);
 
 /// Says whether a wait on a [`Condvar`] timed out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,13 +25,13 @@ type Timed<'a, T> = LockResult<(MutexGuard<'a, T>, WaitTimeoutResult)>;
 impl Condvar {
     /// A condition variable with no waiters.
     pub const fn new() -> Self {
-        Self(replait::sync::Condvar::new())
+        Self(sync::Condvar::new())
     }
 
     /// Unlocks, waits to be notified, and locks again.
     #[track_caller]
     pub fn wait<'a, T>(&self, guard: MutexGuard<'a, T>) -> LockResult<MutexGuard<'a, T>> {
-        self.0.wait(guard)
+        map(self.0.wait(guard.0), MutexGuard)
     }
 
     /// Waits for as long as `condition` holds.
@@ -40,13 +41,13 @@ impl Condvar {
         guard: MutexGuard<'a, T>,
         condition: F,
     ) -> LockResult<MutexGuard<'a, T>> {
-        self.0.wait_while(guard, condition)
+        map(self.0.wait_while(guard.0, condition), MutexGuard)
     }
 
     /// [`wait`](Self::wait), with a timeout that counts only under `REPLAIT_STRICT`.
     #[track_caller]
     pub fn wait_timeout<'a, T>(&self, guard: MutexGuard<'a, T>, timeout: Duration) -> Timed<'a, T> {
-        timed(self.0.wait_timeout(guard, settings::timeout(timeout)))
+        timed(self.0.wait_timeout(guard.0, settings::timeout(timeout)))
     }
 
     /// [`wait_while`](Self::wait_while), with a timeout that counts only under `REPLAIT_STRICT`.
@@ -57,7 +58,7 @@ impl Condvar {
         timeout: Duration,
         condition: F,
     ) -> Timed<'a, T> {
-        timed(self.0.wait_timeout_while(guard, settings::timeout(timeout), condition))
+        timed(self.0.wait_timeout_while(guard.0, settings::timeout(timeout), condition))
     }
 
     /// Wakes one waiter, if there is one.
@@ -73,11 +74,6 @@ impl Condvar {
     }
 }
 
-fn timed<T>(
-    result: LockResult<(MutexGuard<'_, T>, replait::sync::WaitTimeoutResult)>,
-) -> Timed<'_, T> {
-    let is_poisoned = result.is_err();
-    let (guard, result) = result.unwrap_or_else(PoisonError::into_inner);
-    let timed = (guard, WaitTimeoutResult(result.timed_out()));
-    if is_poisoned { Err(PoisonError::new(timed)) } else { Ok(timed) }
+fn timed<T>(result: LockResult<(sync::MutexGuard<'_, T>, sync::WaitTimeoutResult)>) -> Timed<'_, T> {
+    map(result, |(guard, result)| (MutexGuard(guard), WaitTimeoutResult(result.timed_out())))
 }

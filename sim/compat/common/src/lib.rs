@@ -2,6 +2,7 @@
 
 pub mod condvar;
 pub mod lazy;
+pub mod locks;
 pub mod report;
 pub mod settings;
 pub mod thread;

@@ -1,7 +1,7 @@
 //! Synchronisation, as in [`std::sync`]. `Arc` is std's own, and atomics are sequentially consistent.
 
-pub use replait::sync::{Barrier, BarrierWaitResult, Mutex, MutexGuard, Once, OnceState, atomic};
-pub use replait::sync::{RwLock, RwLockReadGuard, RwLockWriteGuard};
+pub use replait::sync::{Barrier, BarrierWaitResult, Once, OnceState, atomic};
+pub use replait_compat::locks::{Mutex, MutexGuard, RwLock, RwLockReadGuard, RwLockWriteGuard};
 pub use replait_compat::condvar::{Condvar, WaitTimeoutResult};
 pub use std::sync::{Arc, LockResult, PoisonError, TryLockError, TryLockResult, Weak};
 

@@ -4,8 +4,8 @@ pub mod atomic;
 mod notify;
 
 pub use notify::Notify;
-pub use replait::sync::{Arc, Barrier, LockResult, Mutex, MutexGuard, TryLockResult};
-pub use replait::sync::{RwLock, RwLockReadGuard, RwLockWriteGuard};
+pub use replait::sync::{Arc, Barrier, LockResult, TryLockResult};
+pub use replait_compat::locks::{Mutex, MutexGuard, RwLock, RwLockReadGuard, RwLockWriteGuard};
 pub use replait_compat::condvar::{Condvar, WaitTimeoutResult};
 
 /// Channels, as in [`std::sync::mpsc`].

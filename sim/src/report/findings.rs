@@ -116,34 +116,48 @@ impl Story {
 
     /// Says what each of `threads` is about to do.
     fn list(&mut self, threads: &[Pending], end: usize) {
-        for pending @ Pending { thread, op, blocked } in threads.iter().take(LISTED) {
-            let name = self.cast.thread(*thread);
-            let last = self.rows.iter().rposition(|row| row.thread == *thread);
-            if !blocked || op.action.until == Until::Never {
-                self.find(format!("{name} keeps going round its loop"), Some(op.site.into()));
-                continue;
-            }
-            self.find(format!("{name} {}", self.waiting(op, end)), Some(op.site.into()));
-            if let Some(last) = last {
-                self.rows[last].mark(Mark::Failure);
-                self.rows[last].object = op.object.map(|id| self.cast.thing(id, end));
-                if let Some(context) = self.rows[last].text.strip_prefix("waits inside") {
-                    self.find(format!("└ inside{context}"), self.rows[last].place.clone());
-                }
-            }
-            let blockers = self.blockers(pending, end);
-            if blockers.is_empty() && op.action.verb != "join" {
-                self.last_use_by_another(pending, end);
-            }
-            for row in blockers.into_iter().take(3) {
-                self.rows[row].is_pinned = true;
-                last.into_iter().for_each(|last| self.rows[last].links.push((Link::WaitsFor, row)));
-                let Row { thread, place, .. } = self.rows[row].clone();
-                self.find(format!("└ held by {}", self.cast.thread(thread)), place);
+        for pending in threads.iter().take(LISTED) {
+            if pending.blocked && pending.op.action.until != Until::Never {
+                self.stuck(pending, end);
+            } else {
+                let text =
+                    format!("{} keeps going round its loop", self.cast.thread(pending.thread));
+                self.find(text, Some(pending.op.site.into()));
             }
         }
         if let Some(more @ 1..) = threads.len().checked_sub(LISTED) {
             self.find(format!("… and {}", words::count(more, "more thread")), None);
+        }
+    }
+
+    fn stuck(&mut self, pending @ &Pending { thread, op, .. }: &Pending, end: usize) {
+        let (waiting, place) = (self.waiting(&op, end), Some(Place::from(op.site)));
+        self.find(format!("{} {waiting}", self.cast.thread(thread)), place.clone());
+        let last = self.rows.iter().rposition(|row| row.thread == thread);
+        let inside = last.map(|last| self.rows[last].clone());
+        if let Some(Row { text, place, .. }) = inside.filter(|row| row.is_inner)
+            && let Some((_, call)) = text.split_once(" inside ")
+        {
+            self.find(format!("└ inside {call}"), place);
+        }
+        // If the thread was free to go on when it last ran, no row says yet that it waits.
+        let wait =
+            last.filter(|&last| self.rows[last].text.starts_with("waits")).unwrap_or_else(|| {
+                let (time, step) = self.rows.last().map_or((0, 0), |row| (row.time, row.step));
+                self.rows.push(Row { place, ..Row::new(thread, time, step, Role::Pause, waiting) });
+                self.rows.len() - 1
+            });
+        self.rows[wait].mark(Mark::Failure);
+        self.rows[wait].object = op.object.map(|id| self.cast.thing(id, end));
+        let blockers = self.blockers(pending, end);
+        if blockers.is_empty() && op.action.verb != "join" {
+            self.last_use_by_another(pending, end);
+        }
+        for row in blockers.into_iter().take(3) {
+            self.rows[row].is_pinned = true;
+            self.rows[wait].links.push((Link::WaitsFor, row));
+            let Row { thread, place, .. } = self.rows[row].clone();
+            self.find(format!("└ held by {}", self.cast.thread(thread)), place);
         }
     }
 

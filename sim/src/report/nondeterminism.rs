@@ -8,7 +8,7 @@ use crate::engine::{Site, ThreadId};
 
 pub const USUAL_CAUSES: &str = "\
 The usual causes:
-- the order of a `HashMap` or a `HashSet`: use a `BTreeMap`, or the seeded hasher
+- the order of a `HashMap` or a `HashSet`: use a `BTreeMap`, or `replait::hash::HashMap`
 - the real clock, real randomness or addresses: use `replait::time` and `replait::choose`
 - data that outlives a run, in a static lock or captured by the closure: make it inside the closure
 - threads, locks or atomics from `std` rather than from `replait`";

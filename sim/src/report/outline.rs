@@ -233,17 +233,19 @@ fn connecting_rows(rows: &[Row], shown: &[usize], fates: &[Fate]) -> Vec<usize> 
         for pair in stops.windows(2) {
             let (last, next) = (&rows[pair[0]], &rows[pair[1]]);
             if last.thread != next.thread && last.role != Role::Pause {
-                let is_reason =
-                    |&row: &usize| rows[row].thread == last.thread && rows[row].role == Role::Pause;
-                added.extend(
-                    (pair[0] + 1..pair[1])
-                        .rfind(is_reason)
-                        .filter(|&row| fates[row] != Fate::Crowded),
-                );
+                added.extend(reason(rows, fates, pair[0] + 1..pair[1], last.thread));
             }
         }
     }
     added
+}
+
+/// The last pause of `thread` in `gap` that comes before any other thread's folded steps.
+fn reason(rows: &[Row], fates: &[Fate], gap: Range<usize>, thread: ThreadId) -> Option<usize> {
+    let own = gap.take_while(|&row| rows[row].thread == thread || fates[row] == Fate::Unmissed);
+    let pause =
+        own.filter(|&row| rows[row].thread == thread && rows[row].role == Role::Pause).last();
+    pause.filter(|&row| fates[row] == Fate::Unmissed)
 }
 
 fn label(story: &Story, fates: &[Fate], range: Range<usize>) -> Option<String> {

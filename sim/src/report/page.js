@@ -1,7 +1,7 @@
 "use strict";
 const arrows = document.getElementById("arrows");
 const folds = [...document.querySelectorAll("details")];
-const isInView = (card) => card !== null && !card.closest("details:not([open])");
+const isInView = (card) => Boolean(card) && !card.closest("details:not([open])");
 const laneOf = (card) => Number(card.style.getPropertyValue("--lane"));
 
 // Shares the window among the lanes in view, and shows each time once.
@@ -27,18 +27,36 @@ function curve(from, to) {
   return `M${x1},${y1} C${x1 + bend},${y1} ${way === 0 ? x2 + bend : x2 - bend},${y2} ${x2},${y2}`;
 }
 
-function draw() {
-  const cards = [...document.querySelectorAll(".row p")].filter(isInView);
-  arrange(cards);
-  const paths = document.createDocumentFragment();
+// The card that stands for each one in view or in a minor fold: the nearest of its lane, going
+// through `cards`. So a wake-up deep inside a library is drawn from the call that led to it.
+function standIns(cards) {
+  const [latest, found] = [[], new Map()];
   for (const card of cards) {
+    if (isInView(card)) latest[laneOf(card)] = card;
+    else if (!card.closest(".minor")) latest[laneOf(card)] = undefined;
+    found.set(card, latest[laneOf(card)]);
+  }
+  return found;
+}
+
+function draw() {
+  const cards = [...document.querySelectorAll(".row p")];
+  arrange(cards.filter(isInView));
+  const [before, after] = [standIns(cards), standIns(cards.toReversed())];
+  const paths = document.createDocumentFragment();
+  const woken = new Set();
+  for (const card of cards.toReversed()) {
     for (const [, kind, row] of card.dataset.links.matchAll(/(\w+):(\d+)/g)) {
-      const other = document.getElementById(`r${row}`);
-      // That a thread reads its own store needs no arrow.
-      if (!isInView(other) || (kind === "ReadFrom" && laneOf(other) === laneOf(card))) continue;
+      let [from, to] = [document.getElementById(`r${row}`), card];
+      if (kind === "WokenBy") [from, to] = [before.get(from), after.get(to)];
+      if (kind === "WaitsFor") [from, to] = [to, from];
+      if (!isInView(from) || !isInView(to)) continue;
+      // That a thread reads its own store needs no arrow, and a step needs only its last wake-up.
+      if (kind === "ReadFrom" && laneOf(from) === laneOf(to)) continue;
+      if (kind === "WokenBy" && woken.size === woken.add(to).size) continue;
       const path = paths.appendChild(document.createElementNS(arrows.namespaceURI, "path"));
       path.setAttribute("class", kind);
-      path.setAttribute("d", kind === "WaitsFor" ? curve(card, other) : curve(other, card));
+      path.setAttribute("d", curve(from, to));
     }
   }
   arrows.replaceChildren(paths);

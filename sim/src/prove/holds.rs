@@ -1,6 +1,6 @@
 //! When a step that was held back may be taken after all.
 
-use super::log::{Class, Fate, Index, Log};
+use super::log::{Class, Fate, Index, Log, Node};
 use crate::engine::{Access, Op, Scene, ThreadId, Until};
 
 /// The class of `op` if it has `access`.
@@ -48,12 +48,15 @@ impl Log {
     }
 
     fn has_met_conflict(&self, scene: Scene<'_>, postponed: Index) -> bool {
-        let op = &self.nodes[postponed].op;
+        // Until something conflicts with it, the step would do what it did when it was taken there.
+        let Node { op, class, before, .. } = &self.nodes[postponed];
         let mut since = self.back_from(self.latest_on(op.object)).take_while(|it| it.0 > postponed);
-        let is_last = |object| is_last_reference(scene.value(object));
-        match class_of(scene, op, op.action.access) {
+        let is_now_last = |it| is_last_reference(scene.value(it)) && !is_last_reference(*before);
+        match *class {
             Class::Weak => since.any(|(_, node)| node.writes()),
-            _ if op.action.access == Access::CountDown && op.object.is_some_and(is_last) => true,
+            _ if op.action.access == Access::CountDown && op.object.is_some_and(is_now_last) => {
+                true
+            }
             class => since.any(|(_, node)| class.conflicts(node.class)),
         }
     }

@@ -138,7 +138,7 @@ impl Races {
             for &index in &latest {
                 let node = &log.nodes[index];
                 let is_free = log.postponement(hold, index).is_none_or(|postponed| {
-                    is_woken_without(log, previous_on_object, Class::Commute, postponed, index)
+                    is_woken_without(log, previous_on_object, postponed, index)
                 });
                 if node.time == time && is_free && !self.clock.knows(node.clock.stamp()) {
                     hold_back(log, index, &op);
@@ -217,7 +217,7 @@ fn find_conflicts(log: &Log, later: &Later<'_>, found: &mut Vec<Index>) {
         openers = (node.class == Class::Commute).then_some((node.thread, has_other_opener));
         let is_free = || {
             let postponed = log.postponement(later.hold, index);
-            postponed.is_none_or(|it| is_woken_without(log, later.previous, later.class, it, index))
+            postponed.is_none_or(|it| is_woken_without(log, later.previous, it, index))
         };
         if !is_past && could_go && is_free() {
             found.push(index);
@@ -225,15 +225,9 @@ fn find_conflicts(log: &Log, later: &Later<'_>, found: &mut Vec<Index>) {
     }
 }
 
-/// Whether a step of `class` that was `postponed` has met a conflict that does not need `without`.
-fn is_woken_without(
-    log: &Log,
-    previous: Option<Index>,
-    class: Class,
-    postponed: Index,
-    without: Index,
-) -> bool {
-    let needed = log.nodes[without].clock.stamp();
+/// Whether the step that was `postponed` has met a conflict that does not need `without`.
+fn is_woken_without(log: &Log, previous: Option<Index>, postponed: Index, without: Index) -> bool {
+    let (needed, class) = (log.nodes[without].clock.stamp(), log.nodes[postponed].class);
     let mut since = conflicts(log, previous, class).take_while(|it| it.0 > postponed);
     since.any(|(_, node)| !node.clock.knows(needed))
 }

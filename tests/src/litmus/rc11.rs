@@ -152,8 +152,7 @@ impl<'a> Graph<'a> {
         let coherent_orders = |at| {
             let writes =
                 self.events.iter().positions(|e| e.location == Some(at) && e.wrote.is_some());
-            let writes = writes.collect_vec();
-            let orders = writes.iter().copied().permutations(writes.len());
+            let orders = self.orders(&writes.collect_vec()).into_iter();
             orders.filter_map(|order| self.if_coherent(at, &order)).collect_vec()
         };
         for choice in (0..LOCATIONS).map(coherent_orders).multi_cartesian_product() {
@@ -169,6 +168,19 @@ impl<'a> Graph<'a> {
             allowed.outcomes.insert(outcome);
             allowed.executions += 1;
             allowed.races |= self.has_race();
+        }
+    }
+
+    /// The orders of `writes` that agree with `hb`. COHERENCE rules out all others.
+    fn orders(&self, writes: &[usize]) -> Vec<Vec<usize>> {
+        let can_be_last = |&&last: &&usize| !writes.iter().any(|&w| self.hb.has(last, w));
+        let ending_in = |&last: &usize| {
+            let others = writes.iter().copied().filter(|&w| w != last).collect_vec();
+            self.orders(&others).into_iter().update(move |order| order.push(last))
+        };
+        match writes {
+            [] => vec![vec![]],
+            _ => writes.iter().filter(can_be_last).flat_map(ending_in).collect(),
         }
     }
 

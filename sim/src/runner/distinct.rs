@@ -1,5 +1,6 @@
 //! Counts distinct hashes in bounded memory, by Wegman's adaptive sampling.
 
+use crate::engine::scramble;
 use rustc_hash::FxHashSet;
 
 /// The count is exact up to here. Beyond, its standard error is 1% to 1.5%.
@@ -16,7 +17,7 @@ pub struct Distinct {
 impl Distinct {
     #[inline]
     pub fn insert(&mut self, hash: u64) {
-        self.keep(crate::search::scramble(hash));
+        self.keep(scramble(hash));
     }
 
     pub fn add(&mut self, other: Self) {

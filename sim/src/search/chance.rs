@@ -1,10 +1,16 @@
 //! Random numbers, the same on every platform.
 
-use crate::engine::{Site, ThreadId};
+use crate::engine::ThreadId;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
 pub struct Chance(ChaCha8Rng);
+
+impl Default for Chance {
+    fn default() -> Self {
+        Self(ChaCha8Rng::from_seed([0; _]))
+    }
+}
 
 impl Chance {
     /// Each `stream` of a seed is independent of the others.
@@ -50,20 +56,4 @@ impl Chance {
         }
         unreachable!("there is no thread to pick")
     }
-}
-
-/// Makes every bit of the result depend on every bit of `key`.
-#[inline]
-pub fn scramble(key: u64) -> u64 {
-    let fold = |key: u64| {
-        let product = u128::from(key) * 0x9e37_79b9_7f4a_7c15;
-        (product >> 64) as u64 ^ product as u64
-    };
-    fold(fold(key))
-}
-
-/// Stands for `site` in a hash. Its address and its path would differ from build to build.
-#[inline]
-pub fn site_key(site: Site) -> u64 {
-    u64::from(site.line()) << 8 ^ u64::from(site.column())
 }

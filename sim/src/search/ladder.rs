@@ -6,12 +6,19 @@ use crate::engine::{Op, Scene, ThreadId};
 /// A priority. The highest runs first.
 pub type Rung = u8;
 
+/// For steps that are not worth delaying.
 pub const TOP: Rung = 63;
 
 /// Gives announced steps their priorities.
 pub trait Ranking {
     /// The rung of `op`, which `thread` has just announced.
     fn rank(&mut self, scene: Scene<'_>, thread: ThreadId, op: &Op, chance: &mut Chance) -> Rung;
+
+    /// The rung of a thread that has yielded or seems to spin, whatever its step. It has to get
+    /// below every other thread before long.
+    fn rank_tired(&mut self, _thread: ThreadId, chance: &mut Chance) -> Rung {
+        chance.below(TOP.into()) as Rung
+    }
 
     /// Lets the step that `thread` is about to take move those of others.
     fn picked(&mut self, _: Scene<'_>, _thread: ThreadId, _: &mut Ladder, _: &mut Chance) {}
@@ -28,10 +35,13 @@ pub struct Ladder {
 }
 
 impl Ladder {
-    /// Moves a thread that is on the ladder.
-    pub fn shift(&mut self, thread: ThreadId, rung: Rung) {
-        self.take(thread);
-        self.put(thread, rung);
+    /// Moves a thread that is on the ladder, unless it is at the top.
+    #[inline]
+    pub fn shift(&mut self, thread: ThreadId, rank: impl FnOnce() -> Rung) {
+        if self.rungs[thread.index()] < TOP {
+            self.take(thread);
+            self.put(thread, rank());
+        }
     }
 
     fn clear(&mut self) {
@@ -116,7 +126,10 @@ impl<R: Ranking> Scheduler for Ranked<'_, R> {
             self.admit_new_threads(scene, chance);
         }
         let holder = self.picked.and_then(|thread| Some((thread, scene.op(thread)?)));
-        let holder = holder.map(|(id, op)| (id, self.ranking.rank(scene, id, op, chance)));
+        let holder = holder.map(|(thread, op)| match scene.is_tired() {
+            true => (thread, self.ranking.rank_tired(thread, chance)),
+            false => (thread, self.ranking.rank(scene, thread, op, chance)),
+        });
         let contender = holder.filter(|&(thread, _)| scene.runnable().contains(thread));
         let least = contender.map_or(0, |(_, rung)| rung + u8::from(!scene.is_tired()));
         let next = match (self.ladder.take_best(scene, least, chance), holder) {

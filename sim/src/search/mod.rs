@@ -1,19 +1,23 @@
 //! Choosers that sample schedules.
 //!
-//! A [`Scheduler`] decides who runs next, and there is one to a file. [`Sampler`] sets one up for
-//! each run, beside the odds of stale reads, stalls and faults.
+//! A [`Scheduler`] decides who runs next. All but the random walk are rankings of steps on one
+//! ladder, and each has a file. [`Sampler`] sets one up for each run, beside the odds of stale
+//! reads, stalls and faults.
 
 mod chance;
+mod focus;
 mod ladder;
 mod odds;
 mod pct;
+mod player;
 mod portfolio;
 mod pos;
 mod random;
 mod sampler;
 mod sites;
+mod survey;
+mod uniform;
 
-pub use chance::scramble;
 pub use sampler::{BATCH, Sampler};
 
 use crate::engine::{Scene, ThreadId};
@@ -35,6 +39,9 @@ pub enum Strategy {
     },
     /// Partial-order sampling: every step has a priority, drawn again after a step it races with.
     Pos,
+    /// The selectively uniform random walk: the steps on some of the lines that race are
+    /// interleaved evenly, however long each thread is.
+    Uniform,
     /// Source lines have priorities, so all threads that come to a low one wait there together.
     Sites,
 }

@@ -24,17 +24,29 @@ impl Pct {
         self.changes.sort_unstable_by(|a, b| b.cmp(a));
         self
     }
+
+    #[inline]
+    fn rung(&mut self, thread: ThreadId, chance: &mut Chance) -> &mut Rung {
+        while self.rungs.len() <= thread.index() {
+            self.rungs.push(FLOOR + chance.below((TOP - FLOOR).into()) as Rung);
+        }
+        &mut self.rungs[thread.index()]
+    }
 }
 
 impl Ranking for &mut Pct {
     #[inline]
     fn rank(&mut self, scene: Scene<'_>, thread: ThreadId, _: &Op, chance: &mut Chance) -> Rung {
-        if self.rungs.len() <= thread.index() {
-            let start = || FLOOR + chance.below((TOP + 1 - FLOOR).into()) as Rung;
-            self.rungs.resize_with(thread.index() + 1, start);
-        } else if self.changes.pop_if(|step| *step <= scene.steps()).is_some() || scene.is_tired() {
-            self.rungs[thread.index()] = chance.below(FLOOR.into()) as Rung;
+        let is_due = |step: &mut StepId| *step <= scene.steps() && thread == scene.current();
+        match self.changes.pop_if(is_due) {
+            Some(_) => self.rank_tired(thread, chance),
+            None => *self.rung(thread, chance),
         }
-        self.rungs[thread.index()]
+    }
+
+    fn rank_tired(&mut self, thread: ThreadId, chance: &mut Chance) -> Rung {
+        let demoted = chance.below(FLOOR.into()) as Rung;
+        *self.rung(thread, chance) = demoted;
+        demoted
     }
 }

@@ -1,16 +1,13 @@
 //! The default strategy: which of the others makes each run of a batch.
+//!
+//! Each is the best on some kind of bug, and has turns by how many kinds that is.
 
-use super::Strategy;
+use super::Strategy::{self, Pct, Pos, Random, Sites, Uniform};
 
-const TURNS: [Strategy; 8] = [
-    Strategy::Random,
-    Strategy::Sites,
-    Strategy::Sites,
-    Strategy::Pct { depth: 3 },
-    Strategy::Sites,
-    Strategy::Pos,
-    Strategy::Sites,
-    Strategy::Pct { depth: 2 },
+#[rustfmt::skip]
+const TURNS: [Strategy; 16] = [
+    Random, Sites, Uniform, Sites, Sites, Uniform, Sites, Pos,
+    Sites, Sites, Uniform, Sites, Pct { depth: 3 }, Uniform, Sites, Pos,
 ];
 
 pub fn turn(run: usize) -> Strategy {

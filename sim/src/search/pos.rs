@@ -21,14 +21,14 @@ impl Ranking for Pos {
         let Some(op) = scene.op(id).filter(|op| op.object.is_some()) else { return };
         for rival in scene.runnable().iter().take(RIVALS) {
             if rival != id && scene.op(rival).is_some_and(|other| races(op, other)) {
-                ladder.shift(rival, draw(chance));
+                ladder.shift(rival, || draw(chance));
             }
         }
     }
 }
 
 fn draw(chance: &mut Chance) -> Rung {
-    chance.below(u32::from(TOP) + 1) as Rung
+    chance.below(TOP.into()) as Rung
 }
 
 fn races(a: &Op, b: &Op) -> bool {

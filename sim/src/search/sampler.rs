@@ -1,50 +1,55 @@
 //! Makes the runs of a batch.
 
-use super::ladder::{Ladder, Ranked};
-use super::odds::Odds;
+use super::focus::Focus;
+use super::ladder::{Ladder, Ranked, Ranking};
 use super::pct::Pct;
+use super::player::{Dice, Player};
 use super::pos::Pos;
 use super::random::RandomWalk;
 use super::sites::Sites;
-use super::{Chance, Scheduler, Strategy, portfolio};
-use crate::engine::{Chooser, Engine, Fault, Pick, Rules, Scene, Site, StepId, ThreadId, Verdict};
+use super::survey::Survey;
+use super::uniform::Uniform;
+use super::{Chance, Strategy, portfolio};
+use crate::engine::{Chooser, Engine, Rules, Site, StepId, Verdict};
 
 /// How many runs learn from each other.
 pub const BATCH: u64 = 64;
 
+/// One run in so many is a random walk that the [`Survey`] observes, beginning with the first.
+const SURVEY_EVERY: usize = 16;
+
 /// Makes runs by one [`Strategy`].
+#[derive(Default)]
 pub struct Sampler {
     strategy: Strategy,
-    dice: Dice,
     runs: usize,
-    /// How many steps the batch's first run took.
-    length: StepId,
-    ladder: Ladder,
+    table: Table,
     pct: Pct,
+    sites: Sites,
+    uniform: Uniform,
 }
 
-/// Answers every question but who runs next.
-struct Dice {
-    chance: Chance,
-    stale: Odds,
-    faults: [Odds; Fault::Point as usize + 1],
+/// What every strategy plays with.
+#[derive(Default)]
+struct Table {
+    dice: Dice,
+    survey: Survey,
+    ladder: Ladder,
 }
 
-impl Dice {
-    fn new(chance: Chance) -> Self {
-        Self { chance, stale: Odds::default(), faults: Default::default() }
-    }
-}
+type Execute<'a> = dyn FnMut(&mut dyn Chooser) -> Verdict + 'a;
 
 impl Sampler {
     pub fn new(strategy: Strategy) -> Self {
-        let dice = Dice::new(Chance::new(0, 0));
-        Self { strategy, dice, runs: 0, length: 0, ladder: Ladder::default(), pct: Pct::default() }
+        Self { strategy, ..Self::default() }
     }
 
     /// Forgets all earlier runs.
     pub fn begin_batch(&mut self, seed: u64, batch: u64) {
-        (self.dice, self.runs) = (Dice::new(Chance::new(seed, batch)), 0);
+        self.runs = 0;
+        self.table.dice = Dice::new(Chance::new(seed, batch));
+        self.table.survey.forget();
+        self.sites.rewind();
     }
 
     pub fn run(
@@ -54,81 +59,45 @@ impl Sampler {
         site: Site,
         body: &dyn Fn(),
     ) -> Verdict {
-        let Self { dice, ladder, pct, length, .. } = self;
-        dice.faults.iter_mut().chain([&mut dice.stale]).for_each(Odds::next_run);
-        let mut execute = |chooser: &mut dyn Chooser| engine.execute(rules, chooser, site, body);
-        let strategy = match self.strategy {
-            // A fair run shows how long runs are.
-            _ if self.runs == 0 => Strategy::Random,
-            Strategy::Portfolio => portfolio::turn(self.runs),
-            strategy => strategy,
-        };
-        let overdue = length.saturating_mul(4).saturating_add(1024);
-        let verdict = match strategy {
+        let Self { table, pct, sites, uniform, .. } = self;
+        let Table { dice, survey, .. } = table;
+        let run = self.runs;
+        self.runs += 1;
+        dice.next_run();
+        let execute = &mut |chooser: &mut dyn Chooser| engine.execute(rules, chooser, site, body);
+        if run.is_multiple_of(SURVEY_EVERY) && self.strategy != Strategy::Random {
+            let observer = survey.observe(RandomWalk::new(dice.chance.scale(8)));
+            let verdict = execute(&mut Player::new(observer, dice, StepId::MAX));
+            survey.conclude(engine.steps());
+            return verdict;
+        }
+        let chance = &mut dice.chance;
+        let is_mixed = self.strategy == Strategy::Portfolio;
+        match if is_mixed { portfolio::turn(run) } else { self.strategy } {
+            Strategy::Pct { depth } => {
+                let pct = pct.start(depth, survey.length, chance);
+                table.play(pct, execute)
+            }
+            Strategy::Pos => table.play(Pos, execute),
+            Strategy::Sites => {
+                let sites = sites.start(survey.length, chance);
+                table.play(sites, execute)
+            }
+            Strategy::Uniform => {
+                let uniform = uniform.start(survey, chance);
+                table.play(uniform, execute)
+            }
             Strategy::Random | Strategy::Portfolio => {
                 execute(&mut Player::new(RandomWalk::new(1), dice, StepId::MAX))
             }
-            Strategy::Pct { depth } => {
-                let pct = pct.start(depth, *length, &mut dice.chance);
-                execute(&mut Player::new(Ranked::new(ladder, pct), dice, overdue))
-            }
-            Strategy::Pos => execute(&mut Player::new(Ranked::new(ladder, Pos), dice, overdue)),
-            Strategy::Sites => {
-                let sites = Sites::new(&mut dice.chance);
-                execute(&mut Player::new(Ranked::new(ladder, sites), dice, overdue))
-            }
-        };
-        if self.runs == 0 {
-            self.length = engine.steps();
         }
-        self.runs += 1;
-        verdict
     }
 }
 
-/// The chooser of one run.
-struct Player<'a, S> {
-    scheduler: S,
-    dice: &'a mut Dice,
-    /// A run that gets this long may be starving a thread, so a fair scheduler takes over.
-    overdue: StepId,
-    fair: RandomWalk,
-}
-
-impl<'a, S> Player<'a, S> {
-    fn new(scheduler: S, dice: &'a mut Dice, overdue: StepId) -> Self {
-        Self { scheduler, dice, overdue, fair: RandomWalk::new(4) }
-    }
-}
-
-impl<S: Scheduler> Chooser for Player<'_, S> {
-    fn next(&mut self, scene: Scene<'_>) -> Option<ThreadId> {
-        Some(if scene.steps() < self.overdue {
-            self.scheduler.next(scene, &mut self.dice.chance)
-        } else {
-            self.fair.next(scene, &mut self.dice.chance)
-        })
-    }
-
-    fn stall(&mut self, scene: Scene<'_>, _: ThreadId) -> bool {
-        self.pick(scene, Pick::Fault(Fault::Stall), 2) == 1
-    }
-
-    fn write(&mut self, scene: Scene<'_>) -> u32 {
-        let Dice { chance, stale, .. } = self.dice;
-        if !stale.fires(chance) {
-            return 0;
-        }
-        let older = || scene.candidates(scene.current()).skip(1);
-        let index = chance.below(older().count() as u32);
-        older().nth(index as usize).map_or(0, |write| write.age)
-    }
-
-    fn pick(&mut self, _: Scene<'_>, pick: Pick, options: u32) -> u32 {
-        let Dice { chance, faults, .. } = self.dice;
-        match pick {
-            Pick::Fault(fault) => faults[fault as usize].fires(chance).into(),
-            Pick::Waiter | Pick::Deadline | Pick::Value => chance.below(options),
-        }
+impl Table {
+    fn play(&mut self, ranking: impl Ranking, execute: &mut Execute<'_>) -> Verdict {
+        let ranking = Focus::new(ranking, &self.survey, &mut self.dice.chance);
+        let overdue = self.survey.length.saturating_mul(4).saturating_add(1024);
+        execute(&mut Player::new(Ranked::new(&mut self.ladder, ranking), &mut self.dice, overdue))
     }
 }

@@ -7,7 +7,7 @@
 use super::world::World;
 use super::{Access, Action, Hold, Kind, Leak, Object, ObjectId, Op, Outcome, Pick, Run, Site};
 use super::{StepId, ThreadId, ThreadSet, Time, Until, What};
-use crate::memory::{Clock, Stamp};
+use crate::memory::Clock;
 use std::collections::VecDeque;
 
 #[derive(Default)]
@@ -17,7 +17,7 @@ pub(super) struct GateState {
     /// The threads that are switched out before a step that depends on the word.
     waiting: Vec<(Until, ThreadSet)>,
     queue: VecDeque<ThreadId>,
-    last_change: (StepId, Stamp),
+    last_change: (StepId, u64),
     /// Set while the gate stands for something that must be freed.
     pub tracked: Option<Leak>,
 }
@@ -284,7 +284,9 @@ impl Gate<'_> {
             outcome.access = Access::Read;
         }
         if changed {
-            gate.last_change = (world.steps, stamp);
+            // Steps that commute leave the same mark in any order.
+            let earlier = if action.access.commutes() { changed_by } else { 0 };
+            gate.last_change = (world.steps, earlier.wrapping_add(stamp.bits()));
         }
         if !action.access.commutes() {
             world.note_behaviour(stamp, changed_by);

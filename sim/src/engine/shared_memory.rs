@@ -203,7 +203,7 @@ impl World {
         if after != done.old {
             self.progress.advance(self.steps);
         }
-        self.note_behaviour(self.memory.stamp(self.current), done.source_stamp);
+        self.note_behaviour(self.memory.stamp(self.current), done.source_stamp.bits());
         self.record(|world| {
             let op = world.threads[world.current.index()].op;
             What::Atomic { op, outcome, format, newest: (age > 0).then_some(newest) }

@@ -197,8 +197,8 @@ impl World {
 
     /// Adds to the run's behaviour that the step `by` came straight after `source` on its object.
     #[inline]
-    pub fn note_behaviour(&mut self, by: Stamp, source: Stamp) {
-        let pair = by.bits().wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ source.bits();
+    pub fn note_behaviour(&mut self, by: Stamp, source: u64) {
+        let pair = by.bits().wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ source;
         self.behaviour = self.behaviour.wrapping_add(scramble(pair));
     }
 }

@@ -58,9 +58,18 @@ impl Uniform {
 impl Ranking for &mut Uniform {
     #[inline]
     fn rank(&mut self, _: Scene<'_>, thread: ThreadId, op: &Op, chance: &mut Chance) -> Rung {
-        if !self.selects(Line::of(op)) {
-            return TOP;
-        }
+        if self.selects(Line::of(op)) { self.descend(thread, chance) } else { TOP }
+    }
+
+    /// A loop that changes nothing may well end by itself, so its thread keeps to its way down.
+    fn rank_tired(&mut self, thread: ThreadId, chance: &mut Chance) -> Rung {
+        self.descend(thread, chance)
+    }
+}
+
+impl Uniform {
+    #[inline]
+    fn descend(&mut self, thread: ThreadId, chance: &mut Chance) -> Rung {
         let Descent { height, steps_left } = self.descent(thread);
         let mean = *height / (1 + (*steps_left).max(1));
         // The gaps between many uniform points are about exponential, and one such point is uniform.

@@ -28,6 +28,8 @@ pub(super) struct Progress {
     clock_read: StepId,
     pub next_check: StepId,
     pub tired: bool,
+    /// The current thread has stalled before its announced step, and so lost its turn.
+    pub late: bool,
 }
 
 impl Progress {
@@ -53,6 +55,7 @@ impl World {
         let thread = &mut self.threads[self.current.index()];
         thread.idle = if thread.latest > progress.stirred { thread.idle + 1 } else { 0 };
         thread.latest = step;
+        progress.late = false;
         progress.tired = access == Access::Hint && thread.idle < 2 * SLICE;
         if thread.idle >= SLICE || thread.announced >= UNFAIR {
             // Turns of irregular length cannot fall into step with a loop, and so always end while
@@ -72,7 +75,7 @@ impl World {
 
     #[inline]
     pub(super) fn default_next(&self) -> Option<ThreadId> {
-        if !self.progress.tired && self.runnable.contains(self.current) {
+        if !(self.progress.tired || self.progress.late) && self.runnable.contains(self.current) {
             Some(self.current)
         } else if self.progress.tired && self.waits_for_time() {
             None

@@ -86,7 +86,7 @@ impl World {
         if action.until != Until::Always && was_runnable && !is_stalled {
             self.register(current);
         }
-        let reason = match (is_stalled, was_runnable) {
+        let reason = match (self.progress.late, was_runnable) {
             (true, _) => Reason::Stalled,
             (_, false) => Reason::Blocked,
             _ if self.progress.tired => Reason::Tired,

@@ -67,6 +67,7 @@ impl World {
         self.runnable.remove(thread);
         self.threads[thread.index()].stalled_since = Some(self.timers.now);
         self.timers.stalls.push(thread);
+        self.progress.late |= thread == self.current;
         self.record_for(thread, |world| What::Stall { before: world.threads[thread.index()].op });
     }
 

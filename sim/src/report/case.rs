@@ -4,6 +4,7 @@ use super::bridge::{listen, silence};
 use super::nondeterminism::{self, EVENTS_TAKE_STEPS, TOKEN_DRIFTED, UNSTEADY};
 use super::program::{Program, Record, Symptom};
 use super::token::{Owner, Token, digest};
+use super::words::count;
 use super::{Failure, FailureKind, Trace, failure::Ticket};
 use crate::engine::{Cause, Decision, Engine, Rules, Site, Verdict};
 use crate::shrink::{Recipe, shrink};
@@ -82,8 +83,7 @@ impl Case {
         let (before, after) = (first.schedule.len(), schedule.len());
         if let Some(shrunk) = shrunk.filter(|shrunk| after < before || !shrunk.is_minimal) {
             let how = if shrunk.is_minimal { "shrunk" } else { "partly shrunk" };
-            origin +=
-                &format!(", {how} from {before} departures from the default schedule to {after}");
+            origin += &format!(", {how} from {} to {after}", count(before, "scheduling choice"));
         }
         let is_steady = replays.is_sorted_by(Record::is_like);
         self.failure(traced, self.rules.exact, origin)

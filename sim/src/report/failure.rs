@@ -148,7 +148,7 @@ impl Failure {
         self.0.ticket.as_ref()?.input.as_deref()
     }
 
-    /// The report without line numbers, token or paths, for `insta::assert_snapshot!`.
+    /// The report without line numbers, source, advice, token or paths, for `insta::assert_snapshot!`.
     pub fn snapshot(&self) -> String {
         let style = Style { without_lines: true, ..Style::default() };
         fmt::from_fn(|f| self.write_account(f, style, None)).to_string()
@@ -222,8 +222,12 @@ impl Failure {
     }
 
     fn write_report(&self, out: &mut dyn Write, style: Style) -> fmt::Result {
+        let style = Style { quotes_code: true, ..style };
         self.write_account(out, style, self.0.ticket.as_ref().map(|it| it.origin.as_str()))?;
         let Some(command) = self.command() else { return Ok(()) };
+        if let advice @ [_, ..] = &self.trace().story().advice[..] {
+            writeln!(out, "\n{}", advice.join("\n"))?;
+        }
         writeln!(out)?;
         if !style.unfolded {
             let steps = super::words::count(self.trace().record().steps as usize, "step");

@@ -3,7 +3,8 @@
 use super::row::{Link, Mark, Role, Row};
 use super::story::Story;
 use super::words::{self, Place, inert};
-use crate::engine::{Cause, Leak, Panic, Pending, Race, RaceKind, StepId, ThreadId, Until, Use};
+use crate::engine::{Cause, Event, Leak, Panic, Pending, Race, RaceKind};
+use crate::engine::{StepId, ThreadId, Until, Use};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// How many threads or leaks are listed one by one.
@@ -16,16 +17,15 @@ pub struct Finding {
 }
 
 impl Story {
-    /// `end` is the number of events.
-    pub(super) fn explain(&mut self, cause: &Cause, end: usize) {
+    pub(super) fn explain(&mut self, cause: &Cause, events: &[Event]) {
+        let end = events.len();
         self.headline = match cause {
             Cause::Panic(panic) => self.panic(panic),
-            Cause::Deadlock(threads) => self.deadlock(threads, end),
-            Cause::Livelock { threads, since } => self.livelock(threads, *since, end),
+            Cause::Deadlock(threads) => self.deadlock(threads, events),
+            Cause::Livelock { threads, since } => self.livelock(threads, *since, events),
             Cause::Race(race) => self.race(race, end),
             Cause::Leak(leaks) => self.leaks(leaks, end),
             Cause::StepLimit => {
-                self.find("If the run is meant to be this long, raise `Sim::max_steps`.", None);
                 let steps = self.rows.last().map_or(0, |row| row.step);
                 format!("incomplete: the run was still going at the limit of {steps} steps")
             }
@@ -75,13 +75,14 @@ impl Story {
         }
     }
 
-    fn deadlock(&mut self, threads: &[Pending], end: usize) -> String {
+    fn deadlock(&mut self, threads: &[Pending], events: &[Event]) -> String {
+        let end = events.len();
         self.waits = threads.iter().flat_map(|pending| self.awaited(pending, end)).collect();
         let cycle = cycle(&self.waits);
         let mut threads = threads.to_vec();
         threads
             .sort_by_key(|it| cycle.iter().position(|&of| of == it.thread).unwrap_or(usize::MAX));
-        self.list(&threads, end);
+        self.list(&threads, events);
         let names = Vec::from_iter(cycle.iter().map(|&thread| self.cast.thread(thread)));
         match &names[..] {
             [] if threads.len() == 1 => {
@@ -115,10 +116,10 @@ impl Story {
     }
 
     /// Says what each of `threads` is about to do.
-    fn list(&mut self, threads: &[Pending], end: usize) {
+    fn list(&mut self, threads: &[Pending], events: &[Event]) {
         for pending in threads.iter().take(LISTED) {
             if pending.blocked && pending.op.action.until != Until::Never {
-                self.stuck(pending, end);
+                self.stuck(pending, events);
             } else {
                 let text =
                     format!("{} keeps going round its loop", self.cast.thread(pending.thread));
@@ -130,16 +131,16 @@ impl Story {
         }
     }
 
-    fn stuck(&mut self, pending @ &Pending { thread, op, .. }: &Pending, end: usize) {
-        let (waiting, place) = (self.waiting(&op, end), Some(Place::from(op.site)));
+    fn stuck(&mut self, pending @ &Pending { thread, op, .. }: &Pending, events: &[Event]) {
+        let (end, site) = (events.len(), Some(Place::from(op.site)));
+        let latest = events.iter().rposition(|event| event.thread == thread);
+        let library = latest.and_then(|at| self.library(at, events));
+        let (waiting, place) = match library.clone() {
+            Some((context, place)) => (format!("waits {context}"), place.or(site)),
+            None => (self.waiting(&op, end), site),
+        };
         self.find(format!("{} {waiting}", self.cast.thread(thread)), place.clone());
         let last = self.rows.iter().rposition(|row| row.thread == thread);
-        let inside = last.map(|last| self.rows[last].clone());
-        if let Some(Row { text, place, .. }) = inside.filter(|row| row.is_inner)
-            && let Some((_, call)) = text.split_once(" inside ")
-        {
-            self.find(format!("└ inside {call}"), place);
-        }
         // If the thread was free to go on when it last ran, no row says yet that it waits.
         let wait =
             last.filter(|&last| self.rows[last].text.starts_with("waits")).unwrap_or_else(|| {
@@ -150,7 +151,7 @@ impl Story {
         self.rows[wait].mark(Mark::Failure);
         self.rows[wait].object = op.object.map(|id| self.cast.thing(id, end));
         let blockers = self.blockers(pending, end);
-        if blockers.is_empty() && op.action.verb != "join" {
+        if blockers.is_empty() && library.is_none() && op.action.verb != "join" {
             self.last_use_by_another(pending, end);
         }
         for row in blockers.into_iter().take(3) {
@@ -174,7 +175,7 @@ impl Story {
         }
     }
 
-    fn livelock(&mut self, threads: &[Pending], since: StepId, end: usize) -> String {
+    fn livelock(&mut self, threads: &[Pending], since: StepId, events: &[Event]) -> String {
         let mut spinning = Vec::from_iter(
             self.rows.iter().skip_while(|row| row.step <= since).map(|row| row.thread),
         );
@@ -185,7 +186,7 @@ impl Story {
         let mut threads = threads.to_vec();
         threads.iter_mut().for_each(|it| it.blocked &= spinning.binary_search(&it.thread).is_err());
         threads.sort_by_key(|it| it.blocked);
-        self.list(&threads, end);
+        self.list(&threads, events);
         let names = Vec::from_iter(spinning.iter().map(|&thread| self.cast.thread(thread)));
         self.endless = spinning;
         let verb = if names.len() == 1 { "loops" } else { "loop" };
@@ -229,10 +230,27 @@ impl Story {
         if race.kind == RaceKind::UseAfterFree {
             return format!("use after free: {thread} uses {what} that has been freed");
         }
-        let advice = "Nothing orders the two. That takes a lock, a channel, a join, or an Acquire that reads a Release.";
-        self.find(advice, None);
+        earlier.into_iter().for_each(|earlier| self.weak_link(earlier, later));
         let other = race.earlier.map_or("another thread".into(), |it| self.cast.thread(it.thread));
         format!("data race on {what}, between {other} and {thread}")
+    }
+
+    /// If one thread of a race heard from the other in between, that was likely meant to order it.
+    fn weak_link(&mut self, earlier: usize, later: usize) {
+        let (rows, threads) = (&self.rows, [earlier, later].map(|row| self.rows[row].thread));
+        let link = (earlier..later).rev().find_map(|load| {
+            let &(_, store) = rows[load].links.iter().find(|link| link.0 == Link::ReadFrom)?;
+            let is_between = store > earlier && !rows[store].is_inner && !rows[load].is_inner;
+            let pair = [store, load];
+            (is_between && pair.map(|row| rows[row].thread) == threads).then_some(pair)
+        });
+        let Some(link) = link else { return };
+        self.find("Between them, these steps link the threads but do not order them:", None);
+        for row in link {
+            self.rows[row].is_pinned = true;
+            let Row { thread, text, place, .. } = self.rows[row].clone();
+            self.find(format!("└ {}: {text}", self.cast.thread(thread)), place);
+        }
     }
 
     fn leaks(&mut self, leaks: &[Leak], end: usize) -> String {
@@ -249,8 +267,6 @@ impl Story {
         if let Some(more @ 1..) = leaks.len().checked_sub(LISTED) {
             self.find(format!("… and {more} more"), None);
         }
-        let advice = "Look for a cycle of `Arc`s or a lost pointer. If this is meant, use `Sim::leak_check(false)`.";
-        self.find(advice, None);
         format!("leak: {} outlived every thread", words::count(leaks.len(), "allocation"))
     }
 }

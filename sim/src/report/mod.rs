@@ -4,6 +4,7 @@
 //! `Story` only when somebody looks. An `outline` picks the rows that matter, and `text` and `page`
 //! lay them out.
 
+mod advice;
 mod bridge;
 mod case;
 mod cast;
@@ -14,6 +15,7 @@ mod outline;
 mod page;
 mod program;
 mod row;
+mod source;
 mod story;
 mod text;
 mod token;
@@ -25,5 +27,5 @@ pub use trace::Trace;
 
 pub(crate) use bridge::silence;
 pub(crate) use case::{Case, Found};
-pub(crate) use program::{Program, Symptom};
+pub(crate) use program::{Program, Record, Symptom};
 pub(crate) use token::Token;

@@ -154,8 +154,10 @@ fn fold_loops(story: &Story, fates: &mut [Fate]) {
     let shown = shown(fates);
     let is_alike = |a: usize, b: usize| {
         let (a, b) = (&story.rows[shown[a]], &story.rows[shown[b]]);
-        let verb = |row| str::split(row, ' ').next();
-        a.place == b.place && verb(&a.text) == verb(&b.text) && !a.is_pinned && !b.is_pinned
+        a.place == b.place && gist(a).eq(gist(b)) && !a.is_pinned && !b.is_pinned
+    };
+    let is_one_thread = |round: &[usize]| {
+        round.iter().all(|&row| story.rows[row].thread == story.rows[round[0]].thread)
     };
     let mut start = 0;
     while start < shown.len() {
@@ -168,7 +170,10 @@ fn fold_loops(story: &Story, fates: &mut [Fate]) {
                 && start + period + alike == shown.len();
             let folded =
                 if is_endless { alike } else { (alike / period).saturating_sub(1) * period };
-            (folded, std::cmp::Reverse(period))
+            let round = |nth: usize| &shown[start + nth * period..][..period];
+            // Otherwise the first round is the tail of one thread's loop and the head of the next.
+            let is_whole = folded == 0 || is_one_thread(round(0)) || !is_one_thread(round(1));
+            (if is_whole { folded } else { 0 }, std::cmp::Reverse(period))
         };
         let (folded, std::cmp::Reverse(period)) =
             (1..=LONGEST_LOOP).map(repeats).max().unwrap_or_default();
@@ -181,6 +186,12 @@ fn fold_loops(story: &Story, fates: &mut [Fate]) {
             .for_each(|&row| fates[row] = Fate::Repeated(period));
         start += period + folded;
     }
+}
+
+/// What rounds of a loop have in common: the verb, or with no place to go by, all but the numbers.
+fn gist(row: &Row) -> impl Iterator<Item = char> {
+    let letters = row.text.chars().filter(|it| !it.is_ascii_digit());
+    letters.take_while(|&it| it != ' ' || row.place.is_none())
 }
 
 /// The shown rows, from the one that is most worth its place.

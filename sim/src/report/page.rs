@@ -3,6 +3,7 @@
 use super::findings::cycle;
 use super::outline::Line;
 use super::row::{Role, Row};
+use super::source::Sources;
 use super::story::Story;
 use super::text::folded;
 use super::words::{self, Place};
@@ -23,7 +24,7 @@ pub fn render(story: &Story, title: &str, details: &str) -> String {
         story,
         html: String::new(),
         lanes: FxHashMap::default(),
-        sources: FxHashMap::default(),
+        sources: Sources::default(),
     };
     page.write(title, details).expect("writing to a string cannot fail");
     page.html
@@ -55,8 +56,7 @@ struct Page<'a> {
     story: &'a Story,
     html: String,
     lanes: FxHashMap<ThreadId, usize>,
-    /// The lines of each source file.
-    sources: FxHashMap<String, Vec<String>>,
+    sources: Sources,
 }
 
 impl Page<'_> {
@@ -75,6 +75,9 @@ impl Page<'_> {
         for finding in &self.story.findings {
             let place = finding.place.as_ref().map(Place::with_line).unwrap_or_default();
             write!(self.html, "<li>{} <small>{}</small>", escape(&finding.text), escape(&place))?;
+        }
+        for advice in &self.story.advice {
+            write!(self.html, "<li><small>{}</small>", escape(advice))?;
         }
         write!(self.html, "</ul>{}</div>", include_str!("legend.html"))?;
         self.wait_cycle()?;
@@ -124,7 +127,7 @@ impl Page<'_> {
     }
 
     fn row(&mut self, index: usize) -> fmt::Result {
-        let row @ Row { thread, time, text, place, mark, links, .. } = &self.story.rows[index];
+        let row @ Row { thread, time, place, mark, links, .. } = &self.story.rows[index];
         let mark = mark.map(|mark| format!("{mark:?}")).unwrap_or_default();
         let role = match row.role {
             Role::Log(_) => "log",
@@ -133,31 +136,20 @@ impl Page<'_> {
             _ => "",
         };
         let links = String::from_iter(links.iter().map(|(link, row)| format!("{link:?}:{row} ")));
-        let (lane, time, text) = (self.lanes[thread], words::time(*time), escape(text));
+        let (lane, time, text) = (self.lanes[thread], words::time(*time), row.summary());
+        let text = escape(&text);
         write!(
             self.html,
             "<div class=row><time>{time}</time><p id=r{index} class='{mark} {role}' \
              style=--lane:{lane} data-links='{links}'>{text}"
         )?;
         if let Some(place) = place {
-            let (at, source) = (place.with_line(), self.source(place));
+            let source = String::from_iter(self.sources.line(place).trim().chars().take(160));
+            let at = place.with_line();
             let (at, source) = (escape(&at), escape(&source));
             write!(self.html, "<small title='{source}'>{at} <code>{source}</code></small>")?;
         }
         writeln!(self.html, "</p></div>")
-    }
-
-    fn source(&mut self, place: &Place) -> String {
-        // The path starts at the workspace's root, and tests run in their package's.
-        let read = || {
-            let here = env::current_dir().ok()?;
-            here.ancestors().find_map(|root| fs::read_to_string(root.join(&*place.file)).ok())
-        };
-        let trimmed = |line: &str| String::from_iter(line.trim().chars().take(160));
-        let lines = self.sources.entry(place.file.to_string());
-        let lines =
-            lines.or_insert_with(|| read().unwrap_or_default().lines().map(trimmed).collect());
-        lines.get((place.line as usize).wrapping_sub(1)).cloned().unwrap_or_default()
     }
 
     /// The threads of a deadlock on a ring, each pointing at the one that it waits for.

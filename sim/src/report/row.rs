@@ -21,6 +21,10 @@ pub struct Row {
     pub object: Option<Thing>,
     /// Whether it changed `object`.
     pub changes: bool,
+    /// Whether it took a lock.
+    pub locks: bool,
+    /// Whether the next row unlocks that again.
+    pub is_brief: bool,
     /// The earlier rows that it follows from.
     pub links: Vec<(Link, usize)>,
 }
@@ -62,7 +66,8 @@ pub enum Link {
 
 impl Row {
     pub fn new(thread: ThreadId, time: Time, step: StepId, role: Role, text: String) -> Self {
-        let (place, mark, is_inner, is_pinned, object, changes, links) = Default::default();
+        let (place, mark, is_inner, is_pinned, object, changes, locks, is_brief, links) =
+            Default::default();
         Self {
             thread,
             time,
@@ -75,12 +80,19 @@ impl Row {
             is_pinned,
             object,
             changes,
+            locks,
+            is_brief,
             links,
         }
     }
 
     pub fn mark(&mut self, mark: Mark) {
         (self.mark, self.is_pinned) = (Some(mark), true);
+    }
+
+    /// The text, where the next row may be folded.
+    pub fn summary(&self) -> String {
+        format!("{}{}", self.text, if self.is_brief { ", then unlock" } else { "" })
     }
 
     /// Whether it hangs under the row above.

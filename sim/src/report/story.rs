@@ -1,5 +1,6 @@
 //! Puts a run's events into words.
 
+use super::advice::advice;
 use super::cast::{Cast, Thing};
 use super::findings::Finding;
 use super::row::{Link, Mark, Role, Row};
@@ -22,6 +23,8 @@ pub struct Story {
     /// What went wrong, in one line. Empty if nothing did.
     pub headline: String,
     pub findings: Vec<Finding>,
+    /// What a reader who has not met this kind of failure needs to know.
+    pub advice: Vec<&'static str>,
     /// Each thread that waits for a lock or a thread, and for whom.
     pub waits: Vec<(ThreadId, ThreadId)>,
     /// The threads whose last rows repeat for ever.
@@ -53,10 +56,24 @@ impl Story {
             story.pin_comeback(told);
         }
         if let Some(cause) = cause {
-            story.explain(cause, events.len());
+            story.explain(cause, events);
+            story.advice = advice(cause, events);
         }
         story.promote_counts();
+        story.pair_locks();
         story
+    }
+
+    /// A lock with no step under it needs only one row.
+    fn pair_locks(&mut self) {
+        for next in 1..self.rows.len() {
+            if let [.., lock, unlock] = &mut self.rows[..=next]
+                && (lock.locks && unlock.text.starts_with("unlock") && !unlock.is_pinned)
+                && (lock.thread, lock.object) == (unlock.thread, unlock.object)
+            {
+                (lock.is_brief, unlock.role) = (true, Role::Filler);
+            }
+        }
     }
 
     /// A count is more than bookkeeping once somebody looks at it, as an `upgrade` does.
@@ -187,7 +204,7 @@ impl Story {
             }
             What::Log { text, metadata } => {
                 let place = metadata.file().zip(metadata.line());
-                let place = place.map(|(file, line)| Place { file: file.into(), line });
+                let place = place.map(|(file, line)| Place { file: file.into(), line, column: 0 });
                 let level = *metadata.level();
                 self.push(now, Role::Log(level), format!("{level} {}", inert(text)), place);
             }
@@ -255,7 +272,10 @@ impl Story {
         let Some(thing) = row.object else { return };
         let holders = self.holders.entry(thing).or_default();
         match op.action.hold {
-            Hold::Takes if outcome.after != outcome.before => holders.push(index),
+            Hold::Takes if outcome.after != outcome.before => {
+                holders.push(index);
+                self.rows[index].locks = true;
+            }
             Hold::Frees => {
                 let own = holders.iter().rposition(|&row| self.rows[row].thread == thread);
                 // A guard may have been sent to another thread.
@@ -330,7 +350,8 @@ impl Story {
             Some((context, place)) => (format!("waits {context}"), place),
             None => (self.waiting(op, now.0), Some(op.site.into())),
         };
-        text.extend(limit.map(|limit| format!(", for up to {limit}")));
+        // How long a library idles is its own business.
+        text.extend(limit.filter(|_| place.is_some()).map(|limit| format!(", for up to {limit}")));
         self.push(now, Role::Pause, text, place);
     }
 
@@ -354,7 +375,7 @@ impl Story {
     }
 
     /// Says which library section the event `at` is in, if any.
-    fn library(&self, at: usize, events: &[Event]) -> Option<(String, Option<Place>)> {
+    pub(super) fn library(&self, at: usize, events: &[Event]) -> Option<(String, Option<Place>)> {
         Some(match &events[self.cast.sections[at]?].what {
             What::Call { text, site } => (format!("inside {}", inert(text)), Some((*site).into())),
             _ => ("in library code".into(), None),

@@ -2,14 +2,19 @@
 
 use super::outline::{Line, outline};
 use super::row::{Mark, Row};
+use super::source::Sources;
 use super::story::Story;
 use super::words::{self, Place};
 use std::fmt::{self, Write};
 use textwrap::core::display_width;
 
 pub const WIDTH: usize = 100;
-/// The lines that a failure's steps and findings share.
-const ROOM: usize = 46;
+/// The lines that a failure's message, steps, findings and advice share.
+const ROOM: usize = 48;
+/// The steps get so many of them in any case.
+const LEAST_ROOM: usize = 20;
+/// Less of the source than this is not worth quoting.
+const NARROWEST_CODE: usize = 14;
 const WIDEST_THREAD: usize = 20;
 const WIDEST_PLACE: usize = 44;
 
@@ -17,6 +22,7 @@ const WIDEST_PLACE: usize = 44;
 pub struct Style {
     pub unfolded: bool,
     pub without_lines: bool,
+    pub quotes_code: bool,
     pub coloured: bool,
 }
 
@@ -53,6 +59,18 @@ fn shorten(text: String, width: usize) -> String {
     cuts.find(|text| display_width(text) <= width).unwrap_or_default()
 }
 
+/// Keeps the start.
+fn cut(text: String, width: usize) -> String {
+    if display_width(&text) <= width {
+        return text;
+    }
+    let mut start = String::from_iter(text.chars().take(width));
+    while display_width(&start) >= width {
+        start.pop();
+    }
+    start + "…"
+}
+
 fn pad(text: &str, width: usize) -> String {
     format!("{text}{:1$}", "", width.saturating_sub(display_width(text)))
 }
@@ -65,7 +83,9 @@ pub fn wrap(text: &str, width: usize) -> Vec<String> {
 }
 
 pub fn folded(story: &Story) -> Vec<Line> {
-    outline(story, ROOM.saturating_sub(story.findings.len()))
+    let message = story.headline.lines().map(|line| wrap(line, WIDTH).len()).sum::<usize>();
+    let others = message + story.findings.len() + story.advice.len();
+    outline(story, ROOM.saturating_sub(others).max(LEAST_ROOM))
 }
 
 /// One entry of a table: what stands left of the text, the text, and its place.
@@ -74,21 +94,23 @@ struct Entry {
     thread: String,
     text: String,
     place: String,
+    source: Option<Place>,
     mark: Option<Mark>,
 }
 
 impl Entry {
-    fn plain(text: String, place: String) -> Self {
-        Self { time: String::new(), thread: String::new(), text, place, mark: None }
+    fn new(text: String, source: &Option<Place>, style: Style) -> Self {
+        let (time, thread, mark) = Default::default();
+        Self { time, thread, text, place: style.place(source), source: source.clone(), mark }
     }
 
     fn of(story: &Story, row: &Row, style: Style) -> Self {
+        let text = if style.unfolded { row.text.clone() } else { row.summary() };
         Self {
             time: words::time(row.time),
             thread: shorten(story.cast.thread(row.thread), WIDEST_THREAD),
-            text: if row.is_aside() { format!("└ {}", row.text) } else { row.text.clone() },
-            place: style.place(&row.place),
             mark: row.mark,
+            ..Self::new(if row.is_aside() { format!("└ {text}") } else { text }, &row.place, style)
         }
     }
 }
@@ -99,7 +121,7 @@ pub fn write(out: &mut dyn Write, story: &Story, style: Style) -> fmt::Result {
         true => Vec::from_iter((0..story.rows.len()).map(Line::Row)),
         false => folded(story),
     };
-    let heading = Entry::plain("step".into(), "at".into());
+    let heading = Entry { place: "at".into(), ..Entry::new("step".into(), &None, style) };
     let mut entries = vec![Entry { time: "time".into(), thread: "thread".into(), ..heading }];
     let mut above = None;
     for line in lines {
@@ -114,7 +136,7 @@ pub fn write(out: &mut dyn Write, story: &Story, style: Style) -> fmt::Result {
                 }
             }
             Line::Fold { label: Some(label), .. } => {
-                entries.push(Entry::plain(format!("… {label}"), String::new()));
+                entries.push(Entry::new(format!("… {label}"), &None, style));
                 above = None;
             }
             Line::Fold { label: None, .. } => {}
@@ -126,7 +148,7 @@ pub fn write(out: &mut dyn Write, story: &Story, style: Style) -> fmt::Result {
     table(out, &entries, style)?;
     if !story.findings.is_empty() {
         let findings = story.findings.iter();
-        let entries = findings.map(|it| Entry::plain(it.text.clone(), style.place(&it.place)));
+        let entries = findings.map(|it| Entry::new(it.text.clone(), &it.place, style));
         writeln!(out)?;
         table(out, &Vec::from_iter(entries), style)?;
     }
@@ -142,7 +164,13 @@ fn table(out: &mut dyn Write, entries: &[Entry], style: Style) -> fmt::Result {
         (column(|it| &it.time), column(|it| &it.thread), column(|it| &it.place));
     let free = WIDTH - 2 - time - thread;
     let text = column(|it| if it.place.is_empty() { "" } else { &it.text }).min(free - place + 2);
+    let code = (free + 2).saturating_sub(text + place);
+    let (mut sources, mut above) = (Sources::default(), &None);
     for entry in entries {
+        let is_new = std::mem::replace(&mut above, &entry.source) != &entry.source;
+        let quoted = entry.source.as_ref().filter(|_| is_new);
+        let quoted = quoted.filter(|_| style.quotes_code && code >= NARROWEST_CODE);
+        let quote = quoted.map(|place| cut(sources.call(place), code)).unwrap_or_default();
         let width = if entry.place.is_empty() { free } else { free - place };
         let shown = if style.unfolded {
             entry.text.clone()
@@ -150,9 +178,9 @@ fn table(out: &mut dyn Write, entries: &[Entry], style: Style) -> fmt::Result {
             shorten(entry.text.clone(), 2 * width)
         };
         let mut left = format!("{:>time$}  {}", entry.time, pad(&entry.thread, thread));
-        let mut place = entry.place.as_str();
+        let mut right = pad(&entry.place, place) + &quote;
         for part in wrap(&shown, width) {
-            let line = format!("{left}{}{}", pad(&part, text), std::mem::take(&mut place));
+            let line = format!("{left}{}{}", pad(&part, text), std::mem::take(&mut right));
             writeln!(out, "{}", style.paint(line.trim_end(), entry.mark))?;
             left = pad("", time + 2 + thread);
         }

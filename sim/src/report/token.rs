@@ -147,6 +147,7 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
     use proptest::{collection::vec, option, sample::select};
+    use std::sync::atomic::Ordering::Relaxed;
 
     fn tokens() -> impl Strategy<Value = Token> {
         let decision = (any::<[u32; 4]>(), select(&QUESTIONS[..])).prop_map(
@@ -185,7 +186,21 @@ mod tests {
         }
 
         #[test]
-        fn other_text_is_refused(text in "(r1-)?\\PC{0,30}") {
+        fn any_token_replays_to_a_failure(mut token in tokens(), small in any::<bool>()) {
+            // Large numbers name no step of the run, so their answers would never be tried.
+            for Decision { at, .. } in token.schedule.iter_mut().filter(|_| small) {
+                (at.thread.0, at.step, at.nth) = (at.thread.0 % 2, at.step % 5, 0);
+            }
+            let outcome = crate::Sim::new().replay(&token.to_string()).try_check_with(0..9, |n| {
+                let value = crate::sync::atomic::AtomicI32::new(0);
+                let swap = || value.swap(n + crate::choose(2) as i32, Relaxed);
+                crate::thread::scope(|scope| _ = (scope.spawn(swap), swap()));
+            });
+            prop_assert_eq!(outcome.unwrap_err().kind(), FailureKind::Nondeterminism);
+        }
+
+        #[test]
+        fn other_text_is_refused(text in "(r1-)?(?s:.){0,30}") {
             prop_assert!(text.parse::<Token>().is_err());
         }
 

@@ -75,9 +75,10 @@ impl Trace {
 }
 
 fn announce(story: &Story, row: &Row, level: Level) {
+    let summary = row.summary();
     let (level, text) = match row.role {
         Role::Log(level) => (level, row.text.split_once(' ').map_or("", |(_, text)| text)),
-        _ => (level, row.text.as_str()),
+        _ => (level, summary.as_str()),
     };
     // An event's level must be a constant.
     macro_rules! at_any_of {

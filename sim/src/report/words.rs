@@ -4,22 +4,24 @@ use crate::engine::{Format, Site, Time};
 use std::borrow::Cow;
 use std::sync::atomic::Ordering;
 
-/// A line of source.
+/// A place in the source.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Place {
     pub file: Cow<'static, str>,
     pub line: u32,
+    /// 0 if it is unknown.
+    pub column: u32,
 }
 
 impl From<Site> for Place {
     fn from(site: Site) -> Self {
-        Self { file: site.file().into(), line: site.line() }
+        Self { file: site.file().into(), line: site.line(), column: site.column() }
     }
 }
 
 impl Place {
     pub fn of_panic(location: &Option<(String, u32)>) -> Option<Self> {
-        location.clone().map(|(file, line)| Self { file: file.into(), line })
+        location.clone().map(|(file, line)| Self { file: file.into(), line, column: 0 })
     }
 
     /// The file's name, with its folder if the name alone says nothing.

@@ -37,12 +37,20 @@ pub enum Edit {
 }
 
 impl Witness {
-    /// Smaller is simpler.
+    /// Smaller is simpler. A preemption is easier to follow than a fault or a stale read.
     pub fn cost(&self) -> impl Ord + use<> {
         let answers =
             self.schedule.iter().filter(|it| is_amount(it)).map(|it| u64::from(it.answer));
         let preemptions = self.turns.iter().filter(|turn| turn.preempted).count();
-        (self.schedule.len(), preemptions, answers.sum::<u64>(), self.turns.len(), self.steps)
+        let oddities = self.schedule.iter().filter(|it| !is_switch(it)).count();
+        (
+            self.schedule.len(),
+            oddities,
+            preemptions,
+            answers.sum::<u64>(),
+            self.turns.len(),
+            self.steps,
+        )
     }
 
     /// One round of edits, the boldest first.
@@ -73,14 +81,13 @@ impl Witness {
 
     /// The route that the `nth` instance of `edit` leads to, unless it would change nothing.
     pub fn apply(&self, edit: Edit, nth: usize) -> Option<Route> {
-        let by_decisions = || Route { turns: Vec::new(), decisions: self.schedule.clone() };
         let by_turns = || Route {
             turns: self.turns.clone(),
             decisions: self.schedule.iter().copied().filter(|it| !is_switch(it)).collect(),
         };
         let is_of_nth = |turn: &Turn| turn.thread.index() == nth;
         let mut route = match edit {
-            Edit::Forget(_) | Edit::Lower(_) => by_decisions(),
+            Edit::Forget(_) | Edit::Lower(_) => Route::replaying(&self.schedule),
             _ => by_turns(),
         };
         let Route { turns, decisions } = &mut route;

@@ -1,11 +1,13 @@
 //! Makes a failure as simple as it can be.
 //!
-//! Inputs and schedules are both proptest [`ValueTree`]s, and [`minimise`] walks either.
+//! Inputs and schedules are both proptest [`ValueTree`]s, and [`minimise`] walks either. Where
+//! there are few simpler schedules, `survey` tries them all instead.
 
 mod edits;
 mod inputs;
 mod route;
 mod schedule;
+mod survey;
 #[cfg(test)]
 mod tests;
 

@@ -3,7 +3,9 @@
 //! Taking one switch out of a schedule changes who runs from there on. Taking one turn out of a
 //! route only postpones those steps, and leaves the order of everything else as it was.
 
+use super::edits::Witness;
 use crate::engine::{Chooser, Decision, Pick, Question, Replay, Scene, Schedule, ThreadId};
+use crate::report::Record;
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeSet, VecDeque};
 
@@ -30,6 +32,12 @@ pub struct Route {
     pub decisions: Schedule,
 }
 
+impl Route {
+    pub fn replaying(schedule: &Schedule) -> Self {
+        Self { turns: Vec::new(), decisions: schedule.clone() }
+    }
+}
+
 /// Whether `decision` hands over to another thread, which turns can say instead.
 pub fn is_switch(decision: &Decision) -> bool {
     decision.at.question == Question::Next
@@ -43,7 +51,7 @@ pub struct Guide {
     ahead: FxHashMap<ThreadId, VecDeque<(usize, Turn)>>,
     /// The place of each thread's next turn.
     queue: BTreeSet<(usize, ThreadId)>,
-    pub taken: Vec<Turn>,
+    taken: Vec<Turn>,
 }
 
 fn steps_of(scene: Scene<'_>, thread: ThreadId) -> u32 {
@@ -58,6 +66,11 @@ impl Guide {
         }
         let queue = ahead.iter().map(|(&thread, turns)| (turns[0].0, thread)).collect();
         Self { replay: Replay::new(route.decisions), ahead, queue, taken: Vec::new() }
+    }
+
+    /// What is known of `run`, which this has guided.
+    pub fn witness(self, run: Record) -> Witness {
+        Witness { schedule: run.schedule, turns: self.taken, steps: run.steps }
     }
 
     /// Crosses off the turns that `thread` has finished, and returns whether it must now give way.

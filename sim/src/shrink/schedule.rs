@@ -2,6 +2,7 @@
 
 use super::edits::{Edit, Witness};
 use super::route::{Guide, Route};
+use super::survey::survey;
 use super::{Trial, minimise, tree_source};
 use crate::engine::{Rules, Schedule};
 use crate::report::{FailureKind, Found, Program, Symptom};
@@ -11,7 +12,7 @@ use proptest::test_runner::TestRunner;
 /// Counted in steps rather than seconds, so that every machine ends at the same schedule.
 const BUDGET: u64 = 100_000_000;
 /// What starting and unwinding a run costs, in steps.
-const STEPS_PER_RUN: u64 = 200;
+pub const STEPS_PER_RUN: u64 = 200;
 /// Enough to tell a livelock while shrinking. The result is checked with the real patience.
 const SHORT_PATIENCE: u32 = 2_000;
 
@@ -43,15 +44,26 @@ fn shrink_within(
     symptom: &Symptom,
     schedule: &Schedule,
 ) -> Option<Shrunk> {
+    let simplest = survey(program, rules, symptom);
+    let simplest = simplest.map(|it| Shrunk { schedule: it.schedule, is_minimal: true });
+    simplest.or_else(|| whittle(program, rules, symptom, schedule))
+}
+
+/// Edits `schedule` for as long as that makes it simpler.
+pub fn whittle(
+    program: Program<'_>,
+    rules: &Rules,
+    symptom: &Symptom,
+    schedule: &Schedule,
+) -> Option<Shrunk> {
     let follow = |route: Route, spent: &mut u64| {
         let mut guide = Guide::new(route);
         let run = program.run(rules, &mut guide);
         *spent += u64::from(run.steps) + STEPS_PER_RUN;
-        let witness = Witness { schedule: run.schedule, turns: guide.taken, steps: run.steps };
-        symptom.is_in(&run.verdict).then_some(witness)
+        symptom.is_in(&run.verdict).then(|| guide.witness(run))
     };
     let mut spent = 0;
-    let first = follow(Route { turns: Vec::new(), decisions: schedule.clone() }, &mut spent)?;
+    let first = follow(Route::replaying(schedule), &mut spent)?;
     let mut tree = first.new_tree(&mut tree_source(0)).ok()?;
     let mut is_first_trial = true;
     let is_minimal = minimise(&mut tree, |tree| {
@@ -68,7 +80,7 @@ impl Strategy for Witness {
     type Value = Route;
 
     fn new_tree(&self, _: &mut TestRunner) -> NewTree<Self> {
-        let route = Route { turns: Vec::new(), decisions: self.schedule.clone() };
+        let route = Route::replaying(&self.schedule);
         Ok(RouteTree { best: self.clone(), route, round: Vec::new(), nth: 0, improved: true })
     }
 }

@@ -1,6 +1,7 @@
 //! Holds shrinking to its promise on generated programs.
 
-use super::shrink;
+use super::schedule::whittle;
+use super::survey::survey;
 use crate::Sim;
 use crate::engine::Rules;
 use crate::report::Program;
@@ -33,7 +34,7 @@ fn observe(scripts: &[Vec<(u8, usize)>]) -> Vec<Vec<u32>> {
 #[test]
 fn taking_any_decision_out_of_a_shrunk_schedule_loses_the_failure() {
     let (site, rules) = (Location::caller(), Rules::default());
-    let mut decisions = 0;
+    let (mut decisions, mut surveyed) = (0, 0);
     for seed in 0..200 {
         let scripts = vec(vec((0..4_u8, 0..2_usize), 1..6), 2..5);
         let scripts = scripts.new_tree(&mut super::tree_source(seed)).unwrap().current();
@@ -49,12 +50,22 @@ fn taking_any_decision_out_of_a_shrunk_schedule_loses_the_failure() {
 
         let program = Program { site, body: &body };
         let fails = |schedule: &[_]| found.symptom.is_in(&program.replay(&rules, schedule).verdict);
-        let shrunk = shrink(program, &rules, &found).unwrap().schedule;
+        let shrunk = whittle(program, &rules, &found.symptom, &found.record.schedule);
+        let shrunk = shrunk.unwrap().schedule;
         assert!(fails(&shrunk) && shrunk.len() <= found.record.schedule.len(), "seed {seed}");
         for nth in 0..shrunk.len() {
             assert!(!fails(&[&shrunk[..nth], &shrunk[nth + 1..]].concat()), "seed {seed}");
         }
         decisions += shrunk.len();
+        // A survey that missed a schedule would now and then be beaten.
+        let is_cheap = shrunk.len() <= 2;
+        if let Some(simplest) = is_cheap.then(|| survey(program, &rules, &found.symptom)).flatten()
+        {
+            let simplest = simplest.schedule;
+            assert!(fails(&simplest) && simplest.len() <= shrunk.len(), "seed {seed}");
+            surveyed += 1;
+        }
     }
+    assert!(surveyed > 50, "only {surveyed} programs were surveyed");
     assert!(decisions > 200, "only {decisions} decisions were put to the test");
 }

@@ -15,9 +15,7 @@ pub struct Outcome {
 
 pub fn command(role: &str) -> Command {
     let mut command = Command::new(env::current_exe().unwrap());
-    command
-        .args(["--include-ignored", "--exact", std::thread::current().name().unwrap()])
-        .env("CHILD_ROLE", role);
+    command.args(["--exact", std::thread::current().name().unwrap()]).env("CHILD_ROLE", role);
     command.env_remove("SEED").env_remove("REPLAIT_TRACE").env("RUST_BACKTRACE", "0");
     command
 }

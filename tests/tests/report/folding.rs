@@ -28,6 +28,30 @@ fn a_loop_shows_its_first_and_last_round() {
 }
 
 #[test]
+fn a_lock_with_no_step_under_it_takes_one_row() {
+    let failure = failure(|| {
+        let (mutex, flag) = (Mutex::new(()), AtomicU32::new(0));
+        drop(mutex.lock());
+        drop((mutex.lock(), flag.load(SeqCst)));
+        panic!();
+    });
+    assert_eq!(occurrences(&failure, "lock mutex#1, then unlock"), (1, 0), "{failure}");
+    assert_eq!(occurrences(&failure, "unlock mutex#1"), (1, 2), "{failure}");
+}
+
+#[test]
+fn different_callbacks_are_not_rounds_of_one_loop() {
+    let failure = failure(|| {
+        for kind in ["work", "timer"] {
+            (1..=9).for_each(|nth| drop(trace::callback(format_args!("{kind}#{nth}"))));
+        }
+        panic!();
+    });
+    assert_eq!(occurrences(&failure, "work#"), (2, 9), "{failure}");
+    assert_eq!(occurrences(&failure, "timer#"), (2, 9), "{failure}");
+}
+
+#[test]
 fn the_report_says_how_to_unfold() {
     if child::role().is_some() {
         replait::check(count_to_100_and_fail);
@@ -35,7 +59,7 @@ fn the_report_says_how_to_unfold() {
     let folded = child::run(&mut child::command("test"));
     assert!(folded.output.contains("REPLAIT_TRACE=full"), "{}", folded.output);
     let unfolded = child::run(child::command("test").env("REPLAIT_TRACE", " Full "));
-    assert_eq!(unfolded.output.matches("fetch_add").count(), 100);
+    assert_eq!(unfolded.output.matches("fetch_add atomic#1").count(), 100);
 }
 
 #[test]

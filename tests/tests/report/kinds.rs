@@ -1,11 +1,11 @@
 //! One report of each kind, as snapshots.
 
-use crate::{failure, lost_update};
+use crate::programs::{failure, lost_update, opposite_transfers, relaxed_publication};
 use replait::cell::UnsafeCell;
 use replait::sync::atomic::{AtomicBool, AtomicU32, Ordering::*};
 use replait::sync::{Arc, Condvar, Mutex, mpsc};
 use replait::time::Duration;
-use replait::{FailureKind, Sim, hint, thread, trace};
+use replait::{FailureKind, Sim, hint, thread};
 use replait_tests::assert_snapshot;
 
 #[track_caller]
@@ -18,21 +18,6 @@ fn assert_report(name: &str, kind: FailureKind, body: impl Fn() + Sync) {
 #[test]
 fn panic() {
     assert_report("panic", FailureKind::Panic, lost_update);
-}
-
-pub fn opposite_transfers() {
-    let accounts = Arc::new([Mutex::new(10), Mutex::new(10)]);
-    trace::name(&accounts[0], "savings");
-    trace::name(&accounts[1], "cheques");
-    let transfer = move |from: usize, to: usize| {
-        let mut from = accounts[from].lock().unwrap();
-        let mut to = accounts[to].lock().unwrap();
-        (*from, *to) = (*from - 1, *to + 1);
-    };
-    let theirs = transfer.clone();
-    let teller = thread::Builder::new().name("teller".into()).spawn(move || theirs(0, 1)).unwrap();
-    transfer(1, 0);
-    teller.join().unwrap();
 }
 
 #[test]
@@ -76,23 +61,6 @@ fn race() {
                 mailbox.1.store(true, Relaxed);
             });
             scope.spawn(move || mailbox.1.load(Relaxed).then(|| mailbox.0.with(|_| ())));
-        });
-    });
-}
-
-pub fn relaxed_publication() {
-    let (data, ready) = (AtomicU32::new(0), AtomicBool::new(false));
-    trace::name(&data, "data");
-    trace::name(&ready, "ready");
-    thread::scope(|scope| {
-        scope.spawn(|| {
-            data.store(42, Relaxed);
-            ready.store(true, Relaxed);
-        });
-        scope.spawn(|| {
-            if ready.load(Acquire) {
-                assert!(data.load(Relaxed) == 42, "ready, but no data");
-            }
         });
     });
 }

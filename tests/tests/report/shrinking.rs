@@ -1,10 +1,11 @@
 //! Shrinking keeps the failure, and nothing that the failure does not need.
 
 use crate::corpus::bugs;
+use crate::programs::{lost_update, opposite_transfers, relaxed_publication};
 use replait::sync::atomic::{AtomicU32, Ordering::*};
 use replait::{Failure, Sim, thread};
 use replait_tests::for_each;
-use std::time::Instant;
+use std::collections::BTreeSet;
 
 /// How many preemptions, stale reads and faults the unfolded trace holds.
 fn departures(failure: &Failure) -> [usize; 3] {
@@ -13,8 +14,8 @@ fn departures(failure: &Failure) -> [usize; 3] {
     [count(&["└ preempted"]), count(&["└ stale", "└ lands"]), count(&["fault:", "└ stalls"])]
 }
 
-fn find(run: bugs::Twins, seed: u64, shrink: bool) -> Failure {
-    Sim::new().seed(seed).runs(5_000_000).shrink(shrink).try_check(|| run(false)).unwrap_err()
+fn find(run: bugs::Twins) -> Failure {
+    Sim::new().runs(5_000_000).try_check(|| run(false)).unwrap_err()
 }
 
 fn assert_is_short_and_replays(run: bugs::Twins, failure: &Failure) {
@@ -34,10 +35,34 @@ fn bugs_shrink_to_the_fewest_departures_that_they_need() {
     ];
     for_each(&fewest, |name, &preemptions| {
         let run = bugs::ALL.iter().find(|bug| bug.0 == name).unwrap().1;
-        let failure = find(run, 0, true);
+        let failure = find(run);
         assert!(matches!(departures(&failure), [found, 0, 0] if found <= preemptions), "{failure}");
         assert_is_short_and_replays(run, &failure);
     });
+}
+
+#[test]
+fn a_small_program_gets_the_same_report_from_every_seed() {
+    for body in [lost_update, opposite_transfers, relaxed_publication] {
+        let trace = |seed, shrink| {
+            let failure = Sim::new().seed(seed).shrink(shrink).try_check(body).unwrap_err();
+            format!("{:#}", failure.trace())
+        };
+        let traces = |shrink| BTreeSet::from_iter((0..20).map(|seed| trace(seed, shrink)));
+        assert!(traces(false).len() > 1);
+        assert_eq!(traces(true).len(), 1);
+    }
+}
+
+#[test]
+fn a_preemption_is_preferred_to_a_stale_read() {
+    let failure = crate::failure(|| {
+        let count = AtomicU32::new(0);
+        let add = || count.store(count.load(Relaxed) + 1, Relaxed);
+        thread::scope(|scope| _ = [scope.spawn(add), scope.spawn(add)]);
+        assert!(count.load(Relaxed) == 2);
+    });
+    assert_eq!(departures(&failure), [1, 0, 0], "{failure}");
 }
 
 #[test]
@@ -81,28 +106,8 @@ fn a_chosen_value_shrinks_to_the_least_that_fails() {
     assert!(failure.snapshot().contains("choose → 137"), "{failure}");
 }
 
-/// Also prints how long shrinking takes: the time to a report, less that to the first failure.
 #[test]
 #[ignore = "soak"]
-fn every_bug_shrinks_to_a_short_report_from_any_seed() {
-    let (mut times, mut lengths) = (Vec::new(), Vec::new());
-    for_each(bugs::ALL, |name, &run| {
-        for seed in 0..5 {
-            let start = Instant::now();
-            find(run, seed, false);
-            let searched = start.elapsed();
-            let failure = find(run, seed, true);
-            let lines = failure.to_string().lines().count();
-            let time = start.elapsed().saturating_sub(2 * searched);
-            println!("{name:22} {time:>9.1?} {lines:3} lines {:?}", departures(&failure));
-            assert_is_short_and_replays(run, &failure);
-            times.push(time);
-            lengths.push(lines);
-        }
-    });
-    times.sort();
-    lengths.sort();
-    for (name, nth) in [("median", times.len() / 2), ("worst", times.len() - 1)] {
-        println!("{name}: {:.1?}, {} lines", times[nth], lengths[nth]);
-    }
+fn every_bug_shrinks_to_a_short_report() {
+    for_each(bugs::ALL, |_, &run| assert_is_short_and_replays(run, &find(run)));
 }

@@ -1,6 +1,6 @@
-//! The report as text: its width, its colour, and what keeps it the same everywhere.
+//! The report as text: its width, its quotes, and what keeps it the same everywhere.
 
-use crate::{child, failure, lost_update};
+use crate::{failure, lost_update};
 use replait::sync::Mutex;
 use replait::sync::atomic::{AtomicPtr, AtomicUsize, Ordering::SeqCst};
 use replait::{Failure, thread, trace};
@@ -59,23 +59,21 @@ fn a_failure_is_an_error_that_can_cross_threads() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
-#[ignore = "needs script(1)"]
-fn colour_is_for_terminals_that_have_not_declined_it() {
-    if child::role().is_some() {
-        replait::check(lost_update);
+fn the_report_quotes_each_call_and_the_trace_does_not() {
+    let failure = failure(|| {
+        let (inbox, slots) = (Mutex::new(0), [AtomicUsize::new(0)]);
+        let sum = *inbox.lock().unwrap() + slots[0].load(SeqCst);
+        assert!(sum == 1, "none");
+    });
+    let report = failure.to_string();
+    for (step, code) in [("lock mutex#1", "inbox.lock()"), ("→ 0", "slots[0].load(SeqCst)")] {
+        assert!(report.lines().any(|row| row.contains(step) && row.ends_with(code)), "{report}");
+        assert!(!format!("{} {}", failure.trace(), failure.snapshot()).contains(code));
     }
-    let piped = child::run(&mut child::command("test"));
-    assert!(piped.output.contains("lost an update") && !piped.output.contains('\x1b'));
-    let is_coloured = |no_color| {
-        let test = child::command("test");
-        let mut terminal = std::process::Command::new("script");
-        terminal.args(["-qc", r#""$PROGRAM" --ignored --exact "$TEST""#, "/dev/null"]);
-        terminal.env("PROGRAM", test.get_program()).env("TEST", test.get_args().last().unwrap());
-        terminal.envs([("CHILD_ROLE", "test"), ("TERM", "xterm"), ("NO_COLOR", no_color)]);
-        let output = child::run(&mut terminal).output;
-        assert!(output.contains("lost an update"), "{output}");
-        output.contains("\x1b[1;31mpanic")
-    };
-    assert!(is_coloured("") && !is_coloured("1"));
+}
+
+#[test]
+fn advice_comes_only_with_what_it_is_about() {
+    let is_advised = |body: fn()| failure(body).to_string().contains("Under weak memory");
+    assert!(is_advised(crate::programs::relaxed_publication) && !is_advised(lost_update));
 }

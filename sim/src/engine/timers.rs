@@ -81,6 +81,8 @@ impl World {
     fn reach_next_moment(&mut self, spinning: bool) -> bool {
         let leaps = spinning && self.progress.watches_clock();
         self.progress.pass_time(self.steps);
+        // It gets to look at the new time before any more passes.
+        self.threads[self.current.index()].idle = 0;
         if self.time_stalls() {
             return true;
         }

@@ -1,6 +1,5 @@
 use crate::group::Members;
 use crate::object::{Blueprint, Frame, Handle, Kind, Object};
-use crate::task::{Task, traced};
 use crate::{Call, Error, Group, Outcome, Panic, Pool, Priority, Timer, Wait, Work};
 use crate::{catch, resume, unpoisoned};
 use replait::sync::{Arc, Mutex};
@@ -115,8 +114,7 @@ impl<'env> Environment<'env> {
     pub fn post(&self, work: impl FnOnce() + Send + 'env) -> Result<(), Error> {
         if self.settings.is_plain() {
             // SAFETY: there is no group, so `'env` is `'static`.
-            let task = unsafe { Task::borrowing(traced(work)) };
-            return self.settings.pool.enqueue(self.settings.priority, task);
+            return unsafe { self.settings.pool.post_borrowing(self.settings.priority, work) };
         }
         let work = Mutex::new(Some(work));
         let once = move |_: &Frame<'_>| {

@@ -41,6 +41,7 @@ mod panic;
 mod pool;
 mod queue;
 mod request;
+mod ring;
 mod scheduler;
 mod task;
 mod timer;

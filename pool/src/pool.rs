@@ -1,6 +1,6 @@
 use crate::queue::Item;
 use crate::scheduler::{Phase, Scheduler};
-use crate::task::{Task, traced};
+use crate::task::{Small, traced};
 use crate::{Builder, Environment, Error, Priority, resume};
 use replait::sync::Arc;
 use replait::trace;
@@ -60,7 +60,25 @@ impl Pool {
     #[inline]
     #[track_caller]
     pub fn post(&self, work: impl FnOnce() + Send + 'static) -> Result<(), Error> {
-        self.enqueue(Priority::Normal, Task::new(traced(work)))
+        // SAFETY: `work` borrows nothing.
+        unsafe { self.post_borrowing(Priority::Normal, work) }
+    }
+
+    /// # Safety
+    ///
+    /// What `work` borrows outlives the pool's threads.
+    #[inline]
+    #[track_caller]
+    pub(crate) unsafe fn post_borrowing(
+        &self,
+        priority: Priority,
+        work: impl FnOnce() + Send,
+    ) -> Result<(), Error> {
+        // SAFETY: a task is run or dropped before the pool's threads end.
+        match unsafe { Small::borrowing(traced(work)) } {
+            Ok(small) => self.enqueue(priority, small),
+            Err(boxed) => self.enqueue(priority, boxed),
+        }
     }
 
     /// Runs `work` at once if this thread is one of the pool's workers, and posts it otherwise.

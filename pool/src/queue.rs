@@ -1,10 +1,11 @@
 //! A first-in, first-out queue of closures and jobs. Its owner provides the lock.
 
 use crate::panic::{catch, keep_first, resume};
+use crate::ring::Ring;
 use crate::task::{Task, traced};
 use replait::sync::atomic::Ordering::Relaxed;
+use replait::time::{Duration, Instant};
 use replait_futures::{Job, JobHeader};
-use std::collections::VecDeque;
 use std::ptr::NonNull;
 
 /// A queue keeps room for this many tasks when its pool goes idle.
@@ -14,8 +15,9 @@ const IDLE_CAPACITY: usize = 1 << 12;
 /// allocation of its own. Dropping the queue cancels them in order.
 #[derive(Default)]
 pub(crate) struct Queue {
-    ring: VecDeque<Task>,
+    ring: Ring,
     jobs: JobList,
+    spare_since: Option<Instant>,
 }
 
 /// What a [`Queue`] takes.
@@ -23,13 +25,13 @@ pub(crate) trait Item {
     fn push_onto(self, queue: &mut Queue);
 }
 
-impl Item for Task {
-    #[inline]
+impl<T: Into<Task>> Item for T {
+    #[inline(always)]
     fn push_onto(self, queue: &mut Queue) {
         if queue.jobs.len > 0 {
             queue.move_jobs_to_ring();
         }
-        queue.ring.push_back(self);
+        queue.ring.push(self);
     }
 }
 
@@ -53,25 +55,34 @@ impl Queue {
 
     #[inline]
     pub(crate) fn pop(&mut self) -> Option<Task> {
-        self.ring.pop_front().or_else(|| self.jobs.pop_task())
+        self.ring.pop().or_else(|| self.jobs.pop_task())
     }
 
     /// Moves the oldest `count` entries to the back of `other`.
     pub(crate) fn hand_over(&mut self, count: usize, other: &mut Self) {
         let closures = count.min(self.ring.len());
-        self.ring.drain(..closures).for_each(|task| task.push_onto(other));
+        (0..closures).filter_map(|_| self.ring.pop()).for_each(|task| task.push_onto(other));
         (closures..count).filter_map(|_| self.jobs.pop()).for_each(|job| job.push_onto(other));
     }
 
-    /// Gives back the memory that a burst took.
-    pub(crate) fn shrink(&mut self) {
-        self.ring.shrink_to(IDLE_CAPACITY);
+    /// Gives back the memory that a burst took, but only `delay` after the first call that could
+    /// have: taking it again costs more than the burst's tasks do. Says whether any is left to give.
+    pub(crate) fn trim(&mut self, delay: Duration) -> bool {
+        if self.ring.capacity() > IDLE_CAPACITY
+            && self.is_empty()
+            && self.spare_since.get_or_insert_with(Instant::now).elapsed() >= delay
+        {
+            *self = Self::default();
+        }
+        self.spare_since.is_some()
     }
 
     /// Keeps the order when a closure is about to follow the jobs.
     #[cold]
     fn move_jobs_to_ring(&mut self) {
-        self.ring.extend(std::iter::from_fn(|| self.jobs.pop_task()));
+        while let Some(task) = self.jobs.pop_task() {
+            self.ring.push(task);
+        }
     }
 }
 
@@ -120,6 +131,7 @@ impl JobList {
         Some(unsafe { Job::from_raw(first) })
     }
 
+    #[inline]
     fn pop_task(&mut self) -> Option<Task> {
         self.pop().map(|job| Task::new(traced(|| job.run())))
     }

@@ -88,6 +88,7 @@ impl Timer {
 
     /// Stops further expiries, and returns whether one was still to come. For a one-shot that was
     /// set, `false` means that its call won the race: it is queued, running or done.
+    #[inline]
     #[track_caller]
     pub fn disarm(&self) -> bool {
         self.0.disarm()

@@ -1,7 +1,8 @@
 //! Which timers and waits are armed, and for when. Times are nanoseconds since the clock's origin.
 //!
-//! Disarming leaves its entry in the heap, where it is skipped or swept out later. So arming and
-//! disarming, which is all that most timers ever see, take constant time on average.
+//! Arming only writes the slot and notes its key. The noted slots are sorted into a heap when the
+//! clock next wakes, and an entry there whose arming is over is skipped or swept out. So arming and
+//! disarming, which is all that most timers ever see, take constant time.
 
 use crate::Outcome;
 use crate::event::Watch;
@@ -11,10 +12,6 @@ use slotmap::SlotMap;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::mem;
-
-/// The heap is swept when it has this many entries for each pending arming, plus [`SWEEP_FLOOR`].
-const SWEEP_RATIO: usize = 4;
-const SWEEP_FLOOR: usize = 64;
 
 slotmap::new_key_type! {
     /// Names the slot of a timer or wait. It names nothing once that is closed.
@@ -36,6 +33,7 @@ pub(super) struct Plan {
 }
 
 impl Plan {
+    #[inline]
     pub(super) fn deadline(self) -> u64 {
         self.due.saturating_add(self.window)
     }
@@ -53,63 +51,85 @@ pub(super) struct Slot {
     pub(super) is_set: bool,
     /// The serial of the arming that has yet to expire, or 0.
     pending: u64,
+    /// Whether the key is among the agenda's unsorted ones.
+    is_noted: bool,
     plan: Plan,
-    watch: Option<Watch>,
+    /// Boxed so that a slot fits a cache line.
+    watch: Option<Box<Watch>>,
 }
 
 /// What a slot held before it was disarmed. Drop it outside the clock's lock.
 #[derive(Default)]
 pub(crate) struct Withdrawn {
     pub(crate) was_pending: bool,
-    _watch: Option<Watch>,
+    _watch: Option<Box<Watch>>,
 }
 
 #[derive(Default)]
 pub(super) struct Agenda {
     pub(super) slots: SlotMap<Key, Slot>,
+    unsorted: Vec<Key>,
     deadlines: BinaryHeap<Reverse<(u64, Arming)>>,
-    pending: usize,
     armings: u64,
 }
 
 impl Agenda {
+    #[inline]
     pub(super) fn disarm(&mut self, key: Key) -> Withdrawn {
         let Some(slot) = self.slots.get_mut(key) else { return Withdrawn::default() };
-        let was_pending = mem::take(&mut slot.pending) != 0;
         slot.is_set = false;
-        self.pending -= usize::from(was_pending);
-        if self.pending == 0 {
-            self.deadlines.clear();
-        }
-        Withdrawn { was_pending, _watch: slot.watch.take() }
+        Withdrawn { was_pending: mem::take(&mut slot.pending) != 0, _watch: slot.watch.take() }
     }
 
-    /// Arms an open slot that is disarmed.
-    pub(super) fn arm(&mut self, key: Key, plan: Option<Plan>, watch: Option<Watch>) -> Arming {
+    /// Replaces whatever an open slot is armed with.
+    #[inline(always)]
+    pub(super) fn arm(
+        &mut self,
+        key: Key,
+        plan: Plan,
+        watch: Option<Box<Watch>>,
+    ) -> (Arming, Withdrawn) {
         self.armings += 1;
-        self.pending += 1;
-        let arming = Arming { serial: self.armings, key };
         let slot = &mut self.slots[key];
-        (slot.pending, slot.is_set, slot.watch) = (arming.serial, true, watch);
-        if let Some(plan) = plan {
-            self.enter(arming, plan);
+        (slot.is_set, slot.plan) = (true, plan);
+        if !mem::replace(&mut slot.is_noted, true) {
+            self.unsorted.push(key);
         }
-        arming
+        let was_pending = mem::replace(&mut slot.pending, self.armings) != 0;
+        let withdrawn = Withdrawn { was_pending, _watch: mem::replace(&mut slot.watch, watch) };
+        (Arming { serial: self.armings, key }, withdrawn)
     }
 
-    fn enter(&mut self, arming: Arming, plan: Plan) {
-        if self.deadlines.len() > SWEEP_RATIO * self.pending + SWEEP_FLOOR {
+    /// Closes a slot. Drop the result outside the clock's lock.
+    pub(super) fn remove(&mut self, key: Key) -> Option<Slot> {
+        let slot = self.slots.remove(key);
+        if self.is_mostly_stale(self.unsorted.len()) {
+            self.unsorted.retain(|&key| self.slots.contains_key(key));
+        }
+        slot
+    }
+
+    /// A slot accounts for one entry at most, so sweeping this many takes out half of them.
+    fn is_mostly_stale(&self, entries: usize) -> bool {
+        entries > 2 * self.slots.len()
+    }
+
+    fn sort(&mut self) {
+        self.deadlines.extend(self.unsorted.drain(..).filter_map(|key| {
+            let slot = self.slots.get_mut(key)?;
+            slot.is_noted = false;
+            let arming = Arming { serial: slot.pending, key };
+            (slot.pending != 0).then(|| Reverse((slot.plan.deadline(), arming)))
+        }));
+        if self.is_mostly_stale(self.deadlines.len()) {
             self.deadlines.retain(|&Reverse((_, arming))| is_pending(&self.slots, arming));
         }
-        self.slots[arming.key].plan = plan;
-        self.deadlines.push(Reverse((plan.deadline(), arming)));
     }
 
     /// Ends `arming` with a call, if it is still pending, and says whether a call was queued.
     pub(super) fn finish(&mut self, arming: Arming, outcome: Outcome) -> bool {
         is_pending(&self.slots, arming) && {
             self.slots[arming.key].pending = 0;
-            self.pending -= 1;
             self.call(arming.key, outcome)
         }
     }
@@ -122,6 +142,7 @@ impl Agenda {
 
     /// Queues calls in order of deadline for as long as they are due. Returns the next deadline.
     pub(super) fn expire(&mut self, now: u64) -> Option<u64> {
+        self.sort();
         while let Some(&Reverse((deadline, arming))) = self.deadlines.peek() {
             let plan = is_pending(&self.slots, arming).then(|| self.slots[arming.key].plan);
             if plan.is_some_and(|plan| plan.due > now) {
@@ -130,7 +151,8 @@ impl Agenda {
             self.deadlines.pop();
             if let Some(next) = plan.and_then(|plan| plan.following(now)) {
                 self.call(arming.key, Outcome::TimedOut);
-                self.enter(arming, next);
+                self.slots[arming.key].plan = next;
+                self.deadlines.push(Reverse((next.deadline(), arming)));
             } else {
                 self.finish(arming, Outcome::TimedOut);
             }

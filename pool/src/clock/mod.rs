@@ -18,6 +18,9 @@ use replait::time::{Duration, Instant};
 use replait::trace;
 use std::mem;
 
+/// Times saturate at 584 years.
+const NEVER: u64 = u64::MAX;
+
 #[derive(Clone)]
 pub(crate) struct Clock(Arc<Shared>);
 
@@ -45,6 +48,7 @@ impl Clock {
         Self(Arc::new(Shared { state, changed, origin, thread_name }))
     }
 
+    #[inline]
     fn lock(&self) -> MutexGuard<'_, State> {
         unpoisoned(self.0.state.lock())
     }
@@ -73,10 +77,11 @@ impl Clock {
     /// Disarms the slot for good.
     pub(crate) fn remove(&self, key: Key) {
         let mut state = self.lock();
-        let _remains = (state.agenda.disarm(key), state.agenda.slots.remove(key));
+        let _remains = state.agenda.remove(key);
         drop(state);
     }
 
+    #[inline]
     pub(crate) fn disarm(&self, key: Key) -> bool {
         let withdrawn = self.lock().agenda.disarm(key);
         withdrawn.was_pending
@@ -87,10 +92,11 @@ impl Clock {
     }
 
     /// Arms a timer, and returns whether that withdrew an expiry.
+    #[inline]
     pub(crate) fn set(&self, key: Key, schedule: Schedule) -> Result<bool, Error> {
         let (period, window) = (nanos(schedule.period), nanos(schedule.window));
         let plan = Plan { due: self.resolve(schedule.due), period, window };
-        Ok(self.arm(key, Some(plan), || None)?.1.was_pending)
+        Ok(self.arm(key, plan, || None)?.1.was_pending)
     }
 
     /// Arms a wait.
@@ -100,15 +106,16 @@ impl Clock {
         timeout: Option<Due>,
         watch: impl FnOnce() -> Watch,
     ) -> Result<(Arming, Withdrawn), Error> {
-        let plan = timeout.map(|due| Plan { due: self.resolve(due), ..Plan::default() });
-        self.arm(key, plan, || Some(watch()))
+        let plan = Plan { due: timeout.map_or(NEVER, |due| self.resolve(due)), ..Plan::default() };
+        self.arm(key, plan, || Some(Box::new(watch())))
     }
 
+    #[inline]
     fn arm(
         &self,
         key: Key,
-        plan: Option<Plan>,
-        watch: impl FnOnce() -> Option<Watch>,
+        plan: Plan,
+        watch: impl FnOnce() -> Option<Box<Watch>>,
     ) -> Result<(Arming, Withdrawn), Error> {
         let mut state = self.lock();
         if !state.agenda.slots.contains_key(key) {
@@ -117,14 +124,13 @@ impl Clock {
         if state.stopped {
             return Err(Error::Stopped);
         }
-        let withdrawn = state.agenda.disarm(key);
-        let arming = state.agenda.arm(key, plan, watch());
-        if plan.is_some_and(|plan| plan.deadline() < state.alarm) {
+        let armed = state.agenda.arm(key, plan, watch());
+        if plan.deadline() < state.alarm {
             state.alarm = 0;
             drop(state);
             self.0.changed.notify_one();
         }
-        Ok((arming, withdrawn))
+        Ok(armed)
     }
 
     /// Ends a wait's arming with a signal, and says whether that gave it a call.
@@ -146,6 +152,7 @@ impl Clock {
         resume(thread.map_or(Ok(()), JoinHandle::join));
     }
 
+    #[inline]
     fn resolve(&self, due: Due) -> u64 {
         match due {
             Due::After(delay) => self.now().saturating_add(nanos(delay)),
@@ -153,6 +160,7 @@ impl Clock {
         }
     }
 
+    #[inline]
     fn now(&self) -> u64 {
         nanos(self.0.origin.elapsed())
     }
@@ -161,8 +169,8 @@ impl Clock {
         let _folded = trace::internal();
         let mut state = self.lock();
         while !state.stopped {
-            let next = state.agenda.expire(self.now()).filter(|&deadline| deadline < u64::MAX);
-            state.alarm = next.unwrap_or(u64::MAX);
+            let next = state.agenda.expire(self.now()).filter(|&deadline| deadline < NEVER);
+            state.alarm = next.unwrap_or(NEVER);
             state = match next {
                 Some(deadline) => {
                     let left = Duration::from_nanos(deadline.saturating_sub(self.now()));
@@ -174,7 +182,7 @@ impl Clock {
     }
 }
 
-/// Saturates at 584 years, which stands for never.
+#[inline]
 fn nanos(duration: Duration) -> u64 {
-    duration.as_nanos().try_into().unwrap_or(u64::MAX)
+    duration.as_nanos().try_into().unwrap_or(NEVER)
 }

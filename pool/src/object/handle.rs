@@ -125,10 +125,12 @@ impl Handle {
     }
 
     /// Where a timer or a wait is armed.
+    #[inline]
     pub(crate) fn slot(&self) -> (&Clock, Key) {
         (self.scheduler().clock(), self.key.expect("timers and waits have a key"))
     }
 
+    #[inline]
     #[track_caller]
     pub(crate) fn disarm(&self) -> bool {
         let _row = trace::call(format_args!("disarm {}", self.label));

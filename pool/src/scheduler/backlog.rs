@@ -9,6 +9,7 @@ use super::worker::Worker;
 use crate::queue::{Item, Queue};
 use crate::task::Task;
 use replait::sync::Arc;
+use replait::time::Duration;
 use std::collections::VecDeque;
 use std::mem;
 
@@ -156,7 +157,8 @@ impl Backlog {
         all
     }
 
-    pub(super) fn shrink(&mut self) {
-        self.shared.iter_mut().for_each(Queue::shrink);
+    /// [Trims](Queue::trim) the shared queues.
+    pub(super) fn trim(&mut self, delay: Duration) -> bool {
+        self.shared.iter_mut().fold(false, |left, queue| queue.trim(delay) | left)
     }
 }

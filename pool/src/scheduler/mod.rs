@@ -92,13 +92,12 @@ impl Scheduler {
                 item.push_onto(&mut stock.queue);
                 return Ok(());
             }
-            let mut state = self.lock();
-            state.admit()?;
-            match worker {
-                Some(worker) => state.backlog.push_from(worker, item),
-                None => state.backlog.push(priority, item),
+            let mut state = self.lock_state();
+            if state.is_attending(priority) {
+                state.backlog.push(priority, item);
+                return Ok(());
             }
-            Ok(())
+            Locked::new(self, state).submit(worker, priority, item)
         })
     }
 

@@ -5,6 +5,7 @@ use super::backlog::{Backlog, Priority};
 use super::bell::Wake;
 use super::crew::{Crew, Limits};
 use super::worker::{self, Worker};
+use crate::queue::Item;
 use crate::task::Task;
 use crate::{Error, unpoisoned};
 use replait::sync::atomic::{AtomicU8, Ordering::Relaxed};
@@ -12,6 +13,9 @@ use replait::sync::{Arc, MutexGuard};
 use replait::thread;
 use std::mem::ManuallyDrop;
 use std::ops::{Deref, DerefMut};
+
+/// How many pauses a thread makes when it finds the lock taken: a microsecond or two.
+const BACK_OFF: u32 = 64;
 
 /// How far a pool has come towards its end. It only moves forward.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -87,6 +91,14 @@ impl State {
         self.backlog.has_any() && self.crew.searching == 0 && self.crew.may_grow()
     }
 
+    /// Whether one more task of `priority` would be accepted, and change nothing but its queue.
+    #[inline]
+    pub(super) fn is_attending(&self, priority: Priority) -> bool {
+        self.backlog.has(priority)
+            && self.phase < Phase::Stopped
+            && (self.crew.searching > 0 || !self.crew.may_grow())
+    }
+
     pub(crate) fn threads(&self) -> usize {
         self.crew.threads
     }
@@ -159,11 +171,55 @@ pub(crate) struct Locked<'a> {
 impl Scheduler {
     #[inline]
     pub(crate) fn lock(&self) -> Locked<'_> {
-        Locked { scheduler: self, state: ManuallyDrop::new(unpoisoned(self.0.state.lock())) }
+        Locked::new(self, self.lock_state())
+    }
+
+    /// The lock alone, for a change that cannot break the rule.
+    #[inline]
+    pub(super) fn lock_state(&self) -> MutexGuard<'_, State> {
+        let first_try = (self.0.config.spins > 0).then(|| self.0.state.try_lock().ok());
+        first_try.flatten().unwrap_or_else(|| self.lock_after_others())
+    }
+
+    /// Leaves the lock alone for a while first. Threads that take turns at it pay for a cache miss
+    /// each time, and one that is left in peace pays once for a whole run of posts.
+    #[cold]
+    fn lock_after_others(&self) -> MutexGuard<'_, State> {
+        for _ in 0..self.0.config.spins {
+            // A plain delay, which is no step for the simulator.
+            (0..BACK_OFF).for_each(|_| std::hint::spin_loop());
+            if let Ok(state) = self.0.state.try_lock() {
+                return state;
+            }
+        }
+        unpoisoned(self.0.state.lock())
     }
 }
 
-impl Locked<'_> {
+impl<'a> Locked<'a> {
+    #[inline]
+    pub(super) fn new(scheduler: &'a Scheduler, state: MutexGuard<'a, State>) -> Self {
+        Self { scheduler, state: ManuallyDrop::new(state) }
+    }
+
+    /// Queues `item`, in `worker`'s stock if it can, or drops it once the lock is released.
+    #[inline(never)]
+    pub(super) fn submit(
+        self,
+        worker: Option<&Arc<Worker>>,
+        priority: Priority,
+        item: impl Item,
+    ) -> Result<(), Error> {
+        // A local is dropped before the arguments.
+        let mut state = self;
+        state.admit()?;
+        match worker {
+            Some(worker) => state.backlog.push_from(worker, item),
+            None => state.backlog.push(priority, item),
+        }
+        Ok(())
+    }
+
     /// Checks that the pool accepts tasks, and adds a worker if none is likely to come to them.
     #[inline]
     pub(crate) fn admit(&mut self) -> Result<(), Error> {

@@ -162,12 +162,12 @@ impl<'a> Shift<'a> {
     /// Goes idle, and comes back searching. Also says whether nobody wanted it for the whole
     /// keep-alive time.
     fn sleep(&self, mut state: Locked<'a>) -> (Locked<'a>, bool) {
-        let timeout = state.crew.may_shrink().then_some(self.scheduler.0.config.keep_alive);
+        let keep_alive = self.scheduler.0.config.keep_alive;
+        let has_spare = state.backlog.trim(keep_alive) | self.me.stock().queue.trim(keep_alive);
+        let timeout = (has_spare || state.crew.may_shrink()).then_some(keep_alive);
         state.crew.searching -= 1;
         state.crew.idle.push_back(Arc::clone(self.me));
-        state.backlog.shrink();
         drop(state);
-        self.me.stock().queue.shrink();
         let rung = self.me.bell.wait(timeout);
         let mut state = self.scheduler.lock();
         let unwoken = state.crew.wake_self(self.me);
@@ -177,6 +177,7 @@ impl<'a> Shift<'a> {
     fn leave(&self, mut state: Locked<'a>) -> Option<JoinHandle<()>> {
         state.crew.searching -= 1;
         state.crew.threads -= 1;
+        state.backlog.trim(self.scheduler.0.config.keep_alive);
         state.advance(Phase::Running);
         if state.phase < Phase::Stopped {
             return state.crew.retire(self.me.number);

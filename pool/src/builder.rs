@@ -61,6 +61,8 @@ impl Builder {
     }
 
     /// Retires a worker above the minimum once it has been idle this long. The default is 5 s.
+    ///
+    /// An idle queue keeps the memory that a burst took for as long.
     pub fn keep_alive(mut self, time: Duration) -> Self {
         self.config.keep_alive = time;
         self
@@ -72,7 +74,7 @@ impl Builder {
         self
     }
 
-    /// How often a worker with nothing to do yields and looks again before it sleeps. The default
+    /// How often a thread looks again before it sleeps, for work or for the pool's lock. The default
     /// is 8. With 0 the pool never spins, which also makes proofs much shorter.
     pub fn spins(mut self, spins: u32) -> Self {
         self.config.spins = spins;

@@ -7,6 +7,8 @@ use crate::task::Task;
 use std::mem::{self, MaybeUninit};
 
 const SMALLEST: usize = 16;
+/// How many slots ahead of the tail a push prepares: eight cache lines.
+const AHEAD: usize = 16;
 
 /// The `len` slots from `head` on, wrapping round, hold tasks. The number of slots is 0 or a power of
 /// two. Its owner empties it: dropping it leaks what is left.
@@ -35,6 +37,7 @@ impl Ring {
         }
         let tail = (self.head + self.len) & (self.capacity() - 1);
         self.slots[tail].write(task.into());
+        prepare_to_write(self.slots.as_ptr().wrapping_add((tail + AHEAD) & (self.capacity() - 1)));
         self.len += 1;
     }
 
@@ -56,5 +59,16 @@ impl Ring {
             slot.write(task);
         }
         *self = Self { slots, head: 0, len };
+    }
+}
+
+/// Asks for the cache line of `slot`. Another core read it last, and an unlock waits for the writes
+/// before it, so a producer would otherwise sit out one whole cache miss for every two tasks.
+#[inline]
+fn prepare_to_write(_slot: *const MaybeUninit<Task>) {
+    #[cfg(all(target_arch = "x86_64", not(miri)))]
+    // SAFETY: a prefetch changes nothing that a program can see, and faults on no address.
+    unsafe {
+        std::arch::asm!("prefetchw [{}]", in(reg) _slot, options(nostack, preserves_flags, readonly));
     }
 }

@@ -57,6 +57,11 @@ impl Backlog {
         self.shared.iter().any(|queue| !queue.is_empty()) || !self.stocked.is_empty()
     }
 
+    #[inline]
+    pub(super) fn stocks(&self) -> usize {
+        self.stocked.len()
+    }
+
     /// Makes sure that listing a stock will not allocate.
     pub(super) fn reserve(&mut self, workers: usize) {
         self.stocked.reserve(workers);

@@ -14,8 +14,8 @@ use replait::thread;
 use std::mem::ManuallyDrop;
 use std::ops::{Deref, DerefMut};
 
-/// How many pauses a thread makes when it finds the lock taken: a microsecond or two.
-const BACK_OFF: u32 = 64;
+/// How many pauses a thread makes when it finds the lock taken: about a microsecond.
+const BACK_OFF: u32 = 32;
 
 /// How far a pool has come towards its end. It only moves forward.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -54,6 +54,7 @@ impl Hint {
     const NORMAL: u8 = 2;
     const ANY: u8 = 4;
     const STOPPED: u8 = 8;
+    const SEVERAL_STOCKS: u8 = 16;
 
     #[inline]
     fn has(&self, bits: u8) -> bool {
@@ -66,9 +67,10 @@ impl Hint {
         !self.has(Self::NORMAL | Self::STOPPED)
     }
 
+    /// Whether a worker should leave its stock and look at the backlog.
     #[inline]
-    pub(super) fn is_urgent(&self) -> bool {
-        self.has(Self::URGENT)
+    pub(super) fn calls_back(&self, has_had_its_turn: bool) -> bool {
+        self.has(Self::URGENT | (u8::from(has_had_its_turn) * Self::SEVERAL_STOCKS))
     }
 
     pub(super) fn is_worth_a_look(&self) -> bool {
@@ -159,6 +161,7 @@ impl State {
             | (u8::from(self.backlog.has(Priority::Normal)) * Hint::NORMAL)
             | (u8::from(self.backlog.has_any()) * Hint::ANY)
             | (u8::from(self.phase >= Phase::Stopped) * Hint::STOPPED)
+            | (u8::from(self.backlog.stocks() > 1) * Hint::SEVERAL_STOCKS)
     }
 }
 

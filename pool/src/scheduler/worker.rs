@@ -14,9 +14,9 @@ use std::cell::Cell;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::{io, mem, ptr};
 
-/// After this many tasks from its own stock a worker takes a turn with the others' stocks, in case
-/// their owners are blocked.
-const STREAK: usize = 256;
+/// After this many tasks from its own stock a worker takes a turn with the others' stocks, if there
+/// are any, in case their owners are blocked.
+const STREAK: u64 = 256;
 
 replait::thread_local! {
     /// Set for as long as the thread is in [`run`].
@@ -93,8 +93,8 @@ impl<'a> Shift<'a> {
     /// Runs `first`, and then tasks from the stock.
     fn run_streak(&mut self, first: Task) {
         self.run_task(first);
-        for done in 1..STREAK {
-            if self.scheduler.0.hint.is_urgent() {
+        for done in 1.. {
+            if self.scheduler.0.hint.calls_back(done >= STREAK) {
                 return;
             }
             let Some(task) = self.me.stock().queue.pop() else {

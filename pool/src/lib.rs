@@ -26,7 +26,8 @@
 //! | get a result back on your own thread | [`Context`], [`Environment::request`] |
 
 // Locks are taken in this order: event, clock, object, scheduler, then a group or a worker's queue.
-// No user code, not even a destructor, runs under any of them.
+// No user code, not even a destructor, runs under any of them. A tracing subscriber may: it is told
+// of an expiry or a signal under the clock's lock.
 
 mod builder;
 mod clock;

@@ -74,6 +74,29 @@ fn every_job_of_many_producers_runs_once() {
 }
 
 #[test]
+fn one_worker_keeps_the_order_as_its_queue_wraps_and_grows() {
+    /// Visits a binary tree level by level, so the queue is popped once for each two pushes.
+    fn visit(pool: &Pool, node: u32, visited: mpsc::Sender<u32>) {
+        let job = {
+            let pool = pool.clone();
+            move || {
+                visited.send(node).unwrap();
+                for child in [2 * node, 2 * node + 1].into_iter().filter(|&child| child < 1000) {
+                    visit(&pool, child, visited.clone());
+                }
+            }
+        };
+        if node.is_multiple_of(7) { pool.submit(Job::new(job)) } else { pool.post(job).unwrap() }
+    }
+
+    let (pool, (sender, visited)) =
+        (Pool::builder().max_threads(1).build().unwrap(), mpsc::channel());
+    visit(&pool, 1, sender);
+    assert_eq!(Vec::from_iter(visited), Vec::from_iter(1..1000));
+    pool.join().unwrap();
+}
+
+#[test]
 fn no_job_is_stranded_as_workers_sleep_and_retire() {
     for pool in pools() {
         let (sender, receiver) = mpsc::channel();

@@ -18,7 +18,7 @@ macro_rules! with {
 }
 
 pub fn sim() -> Sim {
-    Sim::new().runs(200)
+    if std::env::var_os("REPLAIT_RUNS").is_some() { Sim::new() } else { Sim::new().runs(200) }
 }
 
 /// A pool whose workers never retire, so that no idle timeout can make up for a lost wake-up.

@@ -119,10 +119,18 @@ fn a_timer_survives_the_sweeping_of_withdrawn_ones() {
         |builder| {
             let pool = builder.build().unwrap();
             let [(kept, kept_log), (restless, restless_log)] = [logging(&pool), logging(&pool)];
-            kept.set(ms(5)).unwrap();
-            (10..=100).for_each(|due| _ = restless.set(ms(due)).unwrap());
-            sleep(200);
-            assert_eq!((kept_log.all(), restless_log.all()), (vec![5], vec![100]));
+            let ((alarm, _), now) = (logging(&pool), stopwatch());
+            alarm.set(ms(1)).unwrap();
+            kept.set(ms(500)).unwrap();
+            (0..8).for_each(|_| _ = logging(&pool).0.set(ms(600)).unwrap());
+            for due in 600..610 {
+                restless.set(ms(due) - ms(now())).unwrap();
+                // The clock sorts only when it wakes.
+                alarm.set(ms(1)).unwrap();
+                sleep(2);
+            }
+            sleep(1000);
+            assert_eq!((kept_log.all(), restless_log.all()), (vec![500], vec![609]));
         },
     );
 }

@@ -39,7 +39,6 @@ enum Op {
 #[derive(Clone, Copy, Debug)]
 enum Style {
     Closure(Priority),
-
     InGroup,
     Slow,
     Panicking,
@@ -247,4 +246,15 @@ fn generated_programs_keep_every_promise() {
 #[ignore = "soak"]
 fn many_generated_programs_keep_every_promise() {
     search(500_000);
+}
+
+/// The search only draws the programs here, so `SEED` chooses them.
+#[test]
+#[ignore = "soak"]
+fn generated_programs_keep_every_promise_on_real_threads() {
+    let programs = Log::new();
+    sim().runs(5000).check_with(program(), |it| programs.push(it));
+    for program in programs.all() {
+        assert!(std::panic::catch_unwind(|| run(&program)).is_ok(), "{program:?}");
+    }
 }

@@ -105,7 +105,7 @@ pub enum What {
         text: String,
         site: Site,
     },
-    /// A `tracing` event of the program, after the spans that it is in.
+    /// A `tracing` event of the program or the entry to a span, after the spans that it is in.
     Log {
         text: String,
         metadata: &'static tracing::Metadata<'static>,

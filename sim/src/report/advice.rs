@@ -1,6 +1,6 @@
 //! One line for each part of a failure that may surprise a reader, or that has a usual cure.
 
-use crate::engine::{Cause, Event, Fault, RaceKind, What};
+use crate::engine::{Cause, Event, Fault, Pending, RaceKind, What};
 
 pub fn advice(cause: &Cause, events: &[Event]) -> Vec<&'static str> {
     let mut advice = Vec::from_iter(on_cause(cause));
@@ -13,10 +13,15 @@ pub fn advice(cause: &Cause, events: &[Event]) -> Vec<&'static str> {
 }
 
 fn on_cause(cause: &Cause) -> Option<&'static str> {
+    let receives =
+        |it: &Pending| (it.op.action.verb, it.op.action.noun) == ("receive on", "channel");
     Some(match cause {
         Cause::Race(race) if race.kind == RaceKind::Unordered => {
             "Nothing orders the two. That takes a lock, a channel, a join, or an Acquire that reads \
              a Release."
+        }
+        Cause::Deadlock(threads) if threads.iter().any(receives) => {
+            "A receive on an empty channel waits for as long as any `Sender` is alive."
         }
         Cause::Leak(_) => {
             "Look for a cycle of `Arc`s or a lost pointer. If this is meant, use \

@@ -54,6 +54,8 @@ struct Span {
     metadata: &'static Metadata<'static>,
     fields: String,
     parent: Option<Id>,
+    /// The thread that entered it last.
+    user: Option<ThreadId>,
 }
 
 impl Spans {
@@ -132,7 +134,7 @@ impl Subscriber for Listener {
         let fields = fields(|visitor| span.record(visitor));
         let mut spans = self.spans();
         let parent = spans.parent(span.is_contextual(), span.parent());
-        spans.all.push(Span { metadata: span.metadata(), fields, parent });
+        spans.all.push(Span { metadata: span.metadata(), fields, parent, user: None });
         Id::from_u64(spans.all.len() as u64)
     }
 
@@ -157,8 +159,14 @@ impl Subscriber for Listener {
 
     fn enter(&self, id: &Id) {
         let mut spans = self.spans();
-        if spans.get(id).is_some() {
-            spans.stack().push(id.clone());
+        let Some(span) = spans.all.get_mut(Spans::index(id)) else { return };
+        // A future enters its span at every poll, which is not worth a row each time.
+        let run =
+            Run::current().filter(|run| span.user.replace(run.thread()) != Some(run.thread()));
+        let metadata = span.metadata;
+        spans.stack().push(id.clone());
+        if let Some(run) = run {
+            run.record(|| What::Log { text: spans.path(Some(id.clone())) + "enter", metadata });
         }
     }
 

@@ -169,8 +169,10 @@ impl Case {
     fn stray_replay(&self, program: Program<'_>, first: &Record) -> Record {
         let _quiet = silence();
         let replay = || program.trace(&self.rules, &first.schedule);
-        let mut replays = std::iter::repeat_with(replay).take(confirmations(first));
-        replays.find(|replay| !replay.is_like(first)).unwrap_or_else(replay)
+        let replays = std::iter::repeat_with(replay).take(confirmations(first));
+        // A step that differs points at the cause better than an end that does.
+        let oddness = |run: &Record| (run.footprints != first.footprints, !run.is_like(first));
+        replays.max_by_key(oddness).unwrap_or_else(replay)
     }
 }
 

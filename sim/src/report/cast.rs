@@ -33,6 +33,7 @@ impl Cast {
         cast.find_sections(events);
         cast.threads.insert(ThreadId::MAIN, "main".into());
         cast.uses.insert("main".into(), 1);
+        let mut owners = FxHashMap::default();
         for (at, event) in events.iter().enumerate() {
             match &event.what {
                 What::Object { object, .. } => cast.births.entry(*object).or_default().push(at),
@@ -45,10 +46,13 @@ impl Cast {
                     cast.things.insert(cast.thing(*object, at), name);
                 }
                 What::EndGate(gate) => _ = cast.ends.insert(cast.thing(*gate, at), event.thread),
+                What::Step { op, .. } | What::Blocks(op) if own_wait(op).is_some() => {
+                    owners.extend(op.object.map(|id| (cast.thing(id, at), event.thread)));
+                }
                 _ => {}
             }
         }
-        for (&gate, &thread) in &cast.ends {
+        for (&gate, &thread) in cast.ends.iter().chain(&owners) {
             cast.things.insert(gate, cast.thread(thread));
         }
         // The program's own objects are numbered first, so a change in a library renames none.
@@ -106,6 +110,9 @@ impl Cast {
 
     /// Such as "lock mutex#1".
     pub fn action(&self, op: &Op, at: usize) -> String {
+        if let Some(words) = own_wait(op) {
+            return words.into();
+        }
         let name = op.object.and_then(|id| self.name(self.thing(id, at)));
         format!("{} {}", op.action.verb, name.unwrap_or(op.action.noun)).trim().into()
     }
@@ -129,5 +136,14 @@ impl Cast {
                 _ => {}
             }
         }
+    }
+}
+
+/// The words for a thread's wait on its own token or waker, which others then call by its name.
+fn own_wait(op: &Op) -> Option<&'static str> {
+    match op.action.verb {
+        "park on" => Some("park returns"),
+        "be woken by" => Some("wake up"),
+        _ => None,
     }
 }

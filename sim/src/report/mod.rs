@@ -20,6 +20,7 @@ mod story;
 mod text;
 mod token;
 mod trace;
+mod waits;
 mod words;
 
 pub use failure::{Failure, FailureKind};

@@ -30,6 +30,8 @@ enum Fate {
     Unrelated,
     /// In a loop whose rounds have so many rows.
     Repeated(usize),
+    /// In a livelock, and nothing new.
+    Endless,
     /// There was no room.
     Crowded,
 }
@@ -49,6 +51,7 @@ pub fn outline(story: &Story, room: usize) -> Vec<Line> {
         fold_unrelated(story, &mut fates);
         fold_private(rows, &mut fates);
     }
+    fold_endless(story, &mut fates);
     fold_loops(story, &mut fates);
     let is_printed = |line: &&Line| !matches!(line, Line::Fold { label: None, .. });
     let fits = |lines: &Vec<Line>| !has_failed || lines.iter().filter(is_printed).count() <= room;
@@ -101,9 +104,9 @@ fn fold_unrelated(story: &Story, fates: &mut [Fate]) {
             _ => {}
         }
     }
-    let pinned = rows.iter().filter(|row| row.is_pinned).map(|row| row.thread);
-    let mut frontier =
-        Vec::from_iter(pinned.chain(story.endless.iter().copied()).map(Party::Thread));
+    let is_endless = |row: &Row| story.endless_since.is_some_and(|since| row.step > since);
+    let central = rows.iter().filter(|row| row.is_pinned || is_endless(row));
+    let mut frontier = Vec::from_iter(central.map(|row| Party::Thread(row.thread)));
     let mut related = FxHashSet::default();
     while let Some(party) = frontier.pop() {
         related.insert(party);
@@ -149,6 +152,18 @@ fn fold_private(rows: &[Row], fates: &mut [Fate]) {
     }
 }
 
+/// Keeps one of each step of a livelock, however its threads take turns.
+fn fold_endless(story: &Story, fates: &mut [Fate]) {
+    let Some(since) = story.endless_since else { return };
+    let mut seen = FxHashSet::default();
+    for (row, fate) in story.rows.iter().zip(fates) {
+        if row.step > since && *fate == Fate::Shown && !row.is_pinned {
+            let step = (row.thread, &row.place, row.object, String::from_iter(gist(row)));
+            *fate = if seen.insert(step) { Fate::Shown } else { Fate::Endless };
+        }
+    }
+}
+
 /// Keeps the first and the last round of each loop, be it one thread's or one round for each.
 fn fold_loops(story: &Story, fates: &mut [Fate]) {
     let shown = shown(fates);
@@ -165,11 +180,7 @@ fn fold_loops(story: &Story, fates: &mut [Fate]) {
             let alike = (start + period..shown.len())
                 .take_while(|&row| is_alike(row - period, row))
                 .count();
-            let is_endless = !story.endless.is_empty()
-                && alike >= period
-                && start + period + alike == shown.len();
-            let folded =
-                if is_endless { alike } else { (alike / period).saturating_sub(1) * period };
+            let folded = (alike / period).saturating_sub(1) * period;
             let round = |nth: usize| &shown[start + nth * period..][..period];
             // Otherwise the first round is the tail of one thread's loop and the head of the next.
             let is_whole = folded == 0 || is_one_thread(round(0)) || !is_one_thread(round(1));
@@ -272,13 +283,11 @@ fn label(story: &Story, fates: &[Fate], range: Range<usize>) -> Option<String> {
         _ if missed.iter().any(|&row| fates[row] != first) => format!("{steps} of {names}"),
         Fate::Repeated(period) => {
             let what = if period == 1 { "step".into() } else { format!("{period} steps") };
-            if !story.endless.is_empty() && is_last {
-                format!("the {what} above, over and over")
-            } else {
-                let times = words::count(missed.len().div_ceil(period), "more time");
-                format!("the {what} above, {times} on {names}")
-            }
+            let times = words::count(missed.len().div_ceil(period), "more time");
+            format!("the {what} above, {times} on {names}")
         }
+        Fate::Endless if is_last => format!("the same steps of {names}, over and over"),
+        Fate::Endless => format!("{} more of the same on {names}", missed.len()),
         Fate::Unrelated => format!("{} of {names}", words::count(missed.len(), "unrelated step")),
         _ => format!("{steps} of {names}"),
     })

@@ -1,11 +1,11 @@
 //! The timeline page: a lane for each thread, with time running down.
 
-use super::findings::cycle;
 use super::outline::Line;
 use super::row::{Role, Row};
 use super::source::Sources;
 use super::story::Story;
 use super::text::folded;
+use super::waits::cycle;
 use super::words::{self, Place};
 use crate::engine::ThreadId;
 use html_escape::encode_quoted_attribute as escape;
@@ -144,10 +144,11 @@ impl Page<'_> {
              style=--lane:{lane} data-links='{links}'>{text}"
         )?;
         if let Some(place) = place {
-            let source = String::from_iter(self.sources.line(place).trim().chars().take(160));
+            let brief = |code: &str| String::from_iter(code.trim().chars().take(160));
+            let (line, call) = (brief(self.sources.line(place)), brief(&self.sources.call(place)));
             let at = place.with_line();
-            let (at, source) = (escape(&at), escape(&source));
-            write!(self.html, "<small title='{source}'>{at} <code>{source}</code></small>")?;
+            let (at, line, call) = (escape(&at), escape(&line), escape(&call));
+            write!(self.html, "<small title='{line}'>{at} <code>{call}</code></small>")?;
         }
         writeln!(self.html, "</p></div>")
     }

@@ -2,7 +2,7 @@
 
 use super::cast::Thing;
 use super::words::Place;
-use crate::engine::{StepId, ThreadId, Time};
+use crate::engine::{Access, StepId, ThreadId, Time};
 use tracing::Level;
 
 #[derive(Clone, Debug)]
@@ -21,8 +21,8 @@ pub struct Row {
     pub object: Option<Thing>,
     /// Whether it changed `object`.
     pub changes: bool,
-    /// Whether it took a lock.
-    pub locks: bool,
+    /// How it took a lock, if it did. Readers commute.
+    pub locks: Option<Access>,
     /// Whether the next row unlocks that again.
     pub is_brief: bool,
     /// The earlier rows that it follows from.

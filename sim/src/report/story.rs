@@ -27,8 +27,8 @@ pub struct Story {
     pub advice: Vec<&'static str>,
     /// Each thread that waits for a lock or a thread, and for whom.
     pub waits: Vec<(ThreadId, ThreadId)>,
-    /// The threads whose last rows repeat for ever.
-    pub endless: Vec<ThreadId>,
+    /// The step after which a livelock's rows repeat for ever.
+    pub endless_since: Option<StepId>,
     /// The row of each step.
     steps: FxHashMap<StepId, usize>,
     /// The rows that took each lock which is still held.
@@ -68,7 +68,7 @@ impl Story {
     fn pair_locks(&mut self) {
         for next in 1..self.rows.len() {
             if let [.., lock, unlock] = &mut self.rows[..=next]
-                && (lock.locks && unlock.text.starts_with("unlock") && !unlock.is_pinned)
+                && (lock.locks.is_some() && unlock.text.starts_with("unlock") && !unlock.is_pinned)
                 && (lock.thread, lock.object) == (unlock.thread, unlock.object)
             {
                 (lock.is_brief, unlock.role) = (true, Role::Filler);
@@ -274,7 +274,7 @@ impl Story {
         match op.action.hold {
             Hold::Takes if outcome.after != outcome.before => {
                 holders.push(index);
-                self.rows[index].locks = true;
+                self.rows[index].locks = Some(op.action.access);
             }
             Hold::Frees => {
                 let own = holders.iter().rposition(|&row| self.rows[row].thread == thread);
@@ -357,6 +357,11 @@ impl Story {
 
     /// Such as "waits to lock mutex#1" or "waits on condvar#1".
     pub(super) fn waiting(&self, op: &Op, at: usize) -> String {
+        match op.action.noun {
+            "token" => return "waits to be unparked".into(),
+            "waker" => return "waits to be woken".into(),
+            _ => {}
+        }
         let action = self.cast.action(op, at);
         let place = action.strip_prefix("wait ").or(action.strip_prefix("wake up "));
         place.map_or_else(|| format!("waits to {action}"), |place| format!("waits {place}"))

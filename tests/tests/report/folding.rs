@@ -52,6 +52,21 @@ fn different_callbacks_are_not_rounds_of_one_loop() {
 }
 
 #[test]
+fn a_livelock_of_several_threads_shows_each_step_once() {
+    let failure = failure(|| {
+        let flags = [0; 2].map(AtomicU32::new);
+        let wait_for = |flag: &AtomicU32| {
+            while flag.load(SeqCst) == 0 {
+                thread::yield_now();
+            }
+        };
+        thread::scope(|scope| _ = (scope.spawn(|| wait_for(&flags[0])), wait_for(&flags[1])));
+    });
+    assert!(matches!(occurrences(&failure, "load atomic"), (2..=4, 500..)), "{failure}");
+    assert_eq!(occurrences(&failure, "over and over").0, 1, "{failure}");
+}
+
+#[test]
 fn the_report_says_how_to_unfold() {
     if child::role().is_some() {
         replait::check(count_to_100_and_fail);

@@ -3,7 +3,7 @@
 use crate::programs::{failure, lost_update, opposite_transfers, relaxed_publication};
 use replait::cell::UnsafeCell;
 use replait::sync::atomic::{AtomicBool, AtomicU32, Ordering::*};
-use replait::sync::{Arc, Condvar, Mutex, mpsc};
+use replait::sync::{Arc, Condvar, Mutex, RwLock, mpsc};
 use replait::time::Duration;
 use replait::{FailureKind, Sim, hint, thread};
 use replait_tests::assert_snapshot;
@@ -34,6 +34,43 @@ fn lost_wake_up() {
             scope.spawn(|| drop(ready.wait(mutex.lock().unwrap())));
         });
     });
+}
+
+#[test]
+fn reader_behind_writer() {
+    assert_report("reader_behind_writer", FailureKind::Deadlock, || {
+        let table = RwLock::new(0);
+        thread::scope(|scope| {
+            scope.spawn(|| drop((table.read(), table.read())));
+            scope.spawn(|| drop(table.write()));
+        });
+    });
+}
+
+#[test]
+fn lost_unpark() {
+    assert_report("lost_unpark", FailureKind::Deadlock, || {
+        let (ready, main) = (AtomicBool::new(false), thread::current());
+        thread::scope(|scope| {
+            scope.spawn(|| {
+                main.unpark();
+                ready.store(true, SeqCst);
+            });
+            while !ready.load(SeqCst) {
+                thread::park();
+            }
+        });
+    });
+}
+
+#[test]
+fn a_scope_that_waits_for_its_member_is_part_of_a_cycle() {
+    let failure = failure(|| {
+        let mutex = Mutex::new(());
+        let _held = mutex.lock();
+        thread::scope(|scope| _ = scope.spawn(|| drop(mutex.lock())));
+    });
+    assert_eq!(failure.message(), "deadlock: a cycle of waits, main → thread-1 → main");
 }
 
 #[test]

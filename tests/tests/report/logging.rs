@@ -43,6 +43,7 @@ fn each_thread_has_its_own_spans() {
     let trace = trace.to_string();
     assert!(has_row(&trace, "thread-1", "INFO request{id=1}:parse: done bytes=3"), "{trace}");
     assert!(has_row(&trace, "thread-2", "INFO request{id=2}:parse: done bytes=3"), "{trace}");
+    assert!(has_row(&trace, "thread-2", "INFO request{id=2}: enter"), "{trace}");
     assert!(has_row(&trace, "main", "INFO test: waiting"), "{trace}");
 }
 
@@ -64,6 +65,7 @@ fn each_task_has_its_own_spans() {
         trace.contains("INFO first: woke 1") && trace.contains("INFO second: woke 2"),
         "{trace}"
     );
+    assert_eq!(trace.matches("first: enter").count(), 1, "{trace}");
 }
 
 #[test]

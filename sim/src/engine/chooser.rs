@@ -1,7 +1,7 @@
 //! The one door for chance.
 
 use super::world::World;
-use super::{Access, Fault, ObjectId, Op, Position, Question, Rules, Site, StepId};
+use super::{Access, Cover, Fault, ObjectId, Op, Position, Question, Rules, Site, StepId};
 use super::{ThreadId, ThreadSet, Time};
 use crate::memory::Candidate;
 
@@ -62,26 +62,31 @@ pub struct Outcome {
 pub struct Scene<'a>(pub(super) &'a World);
 
 impl<'a> Scene<'a> {
+    #[inline]
     pub fn rules(self) -> &'a Rules {
         &self.0.rules
     }
 
     /// The thread that ran last. It may have blocked or ended.
+    #[inline]
     pub fn current(self) -> ThreadId {
         self.0.current
     }
 
     /// Never empty when [`Chooser::next`] is asked.
+    #[inline]
     pub fn runnable(self) -> &'a ThreadSet {
         &self.0.runnable
     }
 
     /// How many threads have been spawned, counting main.
+    #[inline]
     pub fn threads(self) -> usize {
         self.0.threads.len()
     }
 
     /// The step that `thread` has announced, unless it has ended.
+    #[inline]
     pub fn op(self, thread: ThreadId) -> Option<&'a Op> {
         let thread = &self.0.threads[thread.index()];
         (!thread.ended).then_some(&thread.op)
@@ -92,26 +97,40 @@ impl<'a> Scene<'a> {
     }
 
     /// How many steps have begun, which is the id of the latest.
+    #[inline]
     pub fn steps(self) -> StepId {
         self.0.steps
     }
 
     /// Whether the current thread has yielded, seems to spin, or has run for very long. A chooser
     /// that keeps picking it may starve the thread that it waits for.
+    #[inline]
     pub fn is_tired(self) -> bool {
         self.0.progress.tired
     }
 
     /// The default answer to [`Chooser::next`]: keep running, or take turns when tired or blocked.
+    #[inline]
     pub fn default_next(self) -> Option<ThreadId> {
         self.0.default_next()
     }
 
+    /// For [`Chooser::next`]: the thread that it returns may go on, with neither `next` nor `stall`
+    /// being asked, until the run has taken `steps`. That ends early if the thread blocks or tires,
+    /// or another becomes runnable.
+    #[inline]
+    pub fn lease(self, steps: StepId, cover: Cover) {
+        self.0.lease.until.set(steps);
+        self.0.lease.cover.set(cover);
+    }
+
+    #[inline]
     pub fn now(self) -> Time {
         self.0.timers.now
     }
 
     /// Whether a thread sleeps or waits with a timeout.
+    #[inline]
     pub fn has_deadlines(self) -> bool {
         self.0.timers.has_deadlines()
     }
@@ -127,6 +146,7 @@ impl<'a> Scene<'a> {
     }
 
     /// A quick test that the write of `age` exists for the current step, and can be written over.
+    #[inline]
     pub fn is_usable(self, age: u32) -> bool {
         let op = &self.0.threads[self.0.current.index()].op;
         self.0.memory.is_usable(op.object.map_or(0, ObjectId::slot), op.request, age)
@@ -138,6 +158,7 @@ impl<'a> Scene<'a> {
     }
 
     /// Where in the schedule `question`, which is being asked about `thread`, stands.
+    #[inline]
     pub fn position(self, thread: ThreadId, question: Question) -> Position {
         self.0.position(thread, question)
     }

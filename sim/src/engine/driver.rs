@@ -81,7 +81,9 @@ impl Engine {
 
     /// Who took each of the latest run's first few thousand steps, and where.
     pub fn footprints(&mut self) -> &[(ThreadId, &'static Location<'static>)] {
-        &self.world.get_mut().footprints
+        let steps = self.steps() as usize;
+        let footprints = &self.world.get_mut().footprints;
+        &footprints[..steps.min(footprints.len())]
     }
 
     /// A hash of which write each of the latest run's steps saw. Equivalent runs have the same.

@@ -5,17 +5,21 @@
 //! [`Gate::release`] and [`Gate::acquire`] order memory.
 
 use super::world::World;
-use super::{Access, Action, Hold, Kind, Leak, Object, ObjectId, Op, Outcome, Pick, Run, Site};
-use super::{StepId, ThreadId, ThreadSet, Time, Until, What};
-use crate::memory::Clock;
+use super::{
+    Access, Action, Hold, Kind, Leak, NEVER, Object, ObjectId, Op, Outcome, Pick, Run, Site,
+};
+use super::{Recycled, StepId, ThreadId, ThreadSet, Time, Until, What};
+use crate::memory::{Clock, Released};
 use std::collections::VecDeque;
 
 #[derive(Default)]
 pub(super) struct GateState {
     pub word: u64,
-    clocks: [Clock; 2],
+    clocks: [Released; 2],
     /// The threads that are switched out before a step that depends on the word.
-    waiting: Vec<(Until, ThreadSet)>,
+    waiting: Recycled<(Until, ThreadSet)>,
+    /// How many those are.
+    pub waiters: u32,
     queue: VecDeque<ThreadId>,
     last_change: (StepId, u64),
     /// Set while the gate stands for something that must be freed.
@@ -26,7 +30,9 @@ impl GateState {
     pub fn waiting(&mut self, until: Until) -> &mut ThreadSet {
         let found = self.waiting.iter().position(|group| group.0 == until);
         let index = found.unwrap_or_else(|| {
-            self.waiting.push((until, ThreadSet::default()));
+            let group = self.waiting.grow();
+            group.0 = until;
+            group.1.clear();
             self.waiting.len() - 1
         });
         &mut self.waiting[index].1
@@ -58,52 +64,48 @@ pub struct Gate<'a> {
     slot: usize,
     timed_out: bool,
     changed: bool,
-    detail: Option<String>,
 }
 
 impl Gate<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn word(&self) -> u64 {
         self.world.gates[self.slot].word
     }
 
     /// Changes the word, and with it which threads can run.
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, word: u64) {
         self.changed = true;
-        let World { gates, runnable, .. } = self.world;
-        let gate = &mut gates[self.slot];
+        let gate = &mut self.world.gates[self.slot];
         let old = std::mem::replace(&mut gate.word, word);
-        for (until, threads) in &gate.waiting {
-            if until.holds_for(word) != until.holds_for(old) {
-                runnable.set_all(threads, until.holds_for(word));
-            }
+        if gate.waiters > 0 {
+            self.world.switch_waiters(self.slot, old);
         }
     }
 
     /// Whether the deadline let this step go, with its condition unmet.
-    #[inline]
+    #[inline(always)]
     pub fn timed_out(&self) -> bool {
         self.timed_out
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn thread(&self) -> ThreadId {
         self.world.current
     }
 
     /// Makes all that this thread has done happen before every later `acquire` of `side`.
-    #[inline]
+    #[inline(always)]
     pub fn release(&mut self, side: Side) {
         self.changed = true;
         let World { gates, memory, current, .. } = self.world;
-        gates[self.slot].clocks[side as usize].join(memory.clock(*current));
+        gates[self.slot].clocks[side as usize].release(memory.clock(*current));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn acquire(&mut self, side: Side) {
         let World { gates, memory, current, .. } = self.world;
-        memory.acquire(*current, &gates[self.slot].clocks[side as usize]);
+        gates[self.slot].clocks[side as usize].acquire(memory.clock_mut(*current));
     }
 
     /// Makes all that this thread has done happen before the `receive` of the result.
@@ -113,7 +115,7 @@ impl Gate<'_> {
     }
 
     pub fn receive(&mut self, message: &Message) {
-        self.world.memory.acquire(self.world.current, &message.0);
+        self.world.memory.clock_mut(self.world.current).join(&message.0);
     }
 
     /// Puts this thread in the queue. It must go on to a step on this gate with [`Until::Woken`].
@@ -139,17 +141,17 @@ impl Gate<'_> {
     }
 
     /// Adds words to this step's row, if the run is traced.
-    #[inline]
+    #[inline(always)]
     pub fn describe(&mut self, text: impl FnOnce() -> String) {
         if self.world.recorder.on {
-            self.detail = Some(text());
+            self.world.recorder.detail = Some(text());
         }
     }
 }
 
 impl Run {
     /// The gate of `object`, whose word starts out as `initial`.
-    #[inline]
+    #[inline(always)]
     pub fn gate(self, object: &Object, initial: u64) -> GateRef {
         let identity = self.with(|world| {
             world.resolve(object, Kind::Gate, initial).map_or(0, |id| world.objects.identity(id))
@@ -158,7 +160,7 @@ impl Run {
     }
 
     /// A gate that belongs to no [`Object`]. It lasts until [`Run::free_gate`] or the run's end.
-    #[inline]
+    #[inline(always)]
     pub fn new_gate(self, initial: u64) -> GateRef {
         self.with(|world| {
             let id = world.new_object(Kind::Gate, initial, 0);
@@ -167,12 +169,12 @@ impl Run {
     }
 
     /// The id of `gate`, unless it is from another run.
-    #[inline]
+    #[inline(always)]
     pub fn gate_id(self, gate: GateRef) -> Option<ObjectId> {
         self.with(|world| world.objects.own(gate.identity))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn free_gate(self, gate: GateRef) {
         self.with(|world| {
             world.owed.retain(|owed| owed.gate != gate);
@@ -181,7 +183,7 @@ impl Run {
     }
 
     /// Makes it a leak if `gate` is not freed by the end of the run.
-    #[inline]
+    #[inline(always)]
     pub fn track(self, gate: GateRef, noun: &'static str, site: Site) {
         self.with(|world| {
             if let Some(id) = world.objects.own(gate.identity) {
@@ -201,7 +203,7 @@ impl Run {
     ///
     /// `step` must not run the program's own code, nor drop its values. Like every step, this one
     /// unwinds instead if the run has failed, unless it frees something.
-    #[inline]
+    #[inline(always)]
     pub fn step<R>(
         self,
         gate: GateRef,
@@ -214,10 +216,11 @@ impl Run {
             let object = world.objects.own(gate.identity);
             Op { deadline, ..Op::new(action, object, site) }
         };
-        self.take_step(Some(gate.address), op, |world| {
-            let (mut gate, outcome) = world.open_gate();
+        self.take_step(Some(gate.address), op, |world, op| {
+            let mut gate = world.open_gate(&op);
+            let before = gate.word();
             let result = step(&mut gate);
-            gate.finish(outcome);
+            gate.finish(action, before);
             result
         })
     }
@@ -227,8 +230,9 @@ impl World {
     pub(super) fn create_gate(&mut self, slot: usize, word: u64) {
         let gate = self.gates.at_or_next(slot);
         gate.word = word;
-        gate.clocks.iter_mut().for_each(Clock::clear);
+        gate.clocks.iter_mut().for_each(Released::clear);
         gate.waiting.clear();
+        gate.waiters = 0;
         gate.queue.clear();
         gate.last_change = Default::default();
         gate.tracked = None;
@@ -238,7 +242,18 @@ impl World {
     pub(super) fn close_gate(&mut self, id: ObjectId) -> bool {
         let gate = &mut self.gates[id.slot()];
         self.tracked -= usize::from(gate.tracked.take().is_some());
-        !gate.queue.is_empty() || gate.waiting.iter().any(|group| !group.1.is_empty())
+        !gate.queue.is_empty() || gate.waiters > 0
+    }
+
+    /// Makes threads runnable or not, by the word that has taken the place of `old`.
+    fn switch_waiters(&mut self, slot: usize, old: u64) {
+        let gate = &self.gates[slot];
+        for (until, threads) in gate.waiting.iter() {
+            let holds = until.holds_for(gate.word);
+            if holds != until.holds_for(old) && self.runnable.set_all(threads, holds) {
+                self.lease.end();
+            }
+        }
     }
 
     /// Takes the current thread out of the queue that it gave up waiting in.
@@ -248,63 +263,68 @@ impl World {
         self.gates[slot].queue.retain(|&thread| thread != current);
     }
 
-    #[inline]
-    fn open_gate(&mut self) -> (Gate<'_>, Outcome) {
-        let thread = &self.threads[self.current.index()];
-        let (action, slot) = (thread.op.action, thread.op.object.map_or(0, ObjectId::slot));
-        let word = self.gates[slot].word;
-        let mut outcome = self.outcome(action.access, word, word);
-        let mut changed = false;
-        let timed_out = match action.until {
-            Until::Woken if thread.queued => {
-                self.leave_queue(slot);
-                changed = true;
-                true
-            }
-            Until::Woken => {
-                outcome.source = thread.woken_by;
-                false
-            }
-            until => !until.holds_for(word),
+    #[inline(always)]
+    fn open_gate(&mut self, op: &Op) -> Gate<'_> {
+        let slot = op.object.map_or(0, ObjectId::slot);
+        let gives_up = op.action.until == Until::Woken && self.threads[self.current.index()].queued;
+        if gives_up {
+            self.leave_queue(slot);
+        }
+        let timed_out = match op.action.until {
+            Until::Woken => gives_up,
+            _ if op.deadline == NEVER => false,
+            until => !until.holds_for(self.gates[slot].word),
         };
-        (Gate { world: self, slot, timed_out, changed, detail: None }, outcome)
+        Gate { world: self, slot, timed_out, changed: gives_up }
+    }
+
+    /// Tells the trace and the chooser about a step, before the gate takes note of it.
+    fn observe_gate_step(&mut self, before: u64, changed: bool, timed_out: bool) {
+        let thread = &self.threads[self.current.index()];
+        let (action, gate) =
+            (thread.op.action, &self.gates[thread.op.object.map_or(0, ObjectId::slot)]);
+        let only_read = action.access == Access::Write && !changed;
+        let access = if only_read { Access::Read } else { action.access };
+        let was_woken = action.until == Until::Woken && !timed_out;
+        let source = if was_woken { thread.woken_by } else { 0 };
+        let outcome = Outcome { source, ..self.outcome(access, before, gate.word) };
+        let waker = if was_woken { source } else { gate.last_change.0 };
+        let waited = (thread.was_blocked && !timed_out).then_some(waker);
+        self.record(|world| What::Step {
+            op: world.threads[world.current.index()].op,
+            outcome,
+            timed_out,
+            waited,
+        });
+        if let Some(detail) = self.recorder.detail.take() {
+            self.record(|_| What::Detail(detail));
+        }
+        self.stepped(outcome);
     }
 }
 
 impl Gate<'_> {
-    #[inline]
-    fn finish(self, mut outcome: Outcome) {
-        let Self { world, slot, timed_out, changed, detail } = self;
-        let stamp = world.memory.stamp(world.current);
-        let action = world.threads[world.current.index()].op.action;
-        let gate = &mut world.gates[slot];
-        let (changed_at, changed_by) = gate.last_change;
-        outcome.after = gate.word;
-        if outcome.access == Access::Write && !changed {
-            outcome.access = Access::Read;
+    #[inline(always)]
+    fn finish(self, action: &Action, before: u64) {
+        let Self { world, slot, timed_out, changed } = self;
+        // Counts of references and locks go up and down in loops that get nowhere.
+        let counts = matches!(action.access, Access::Commute | Access::CountDown);
+        if action.hold == Hold::Neither && !counts && world.gates[slot].word != before {
+            world.progress.advance(world.steps);
         }
+        if world.is_observed() {
+            world.observe_gate_step(before, changed, timed_out);
+        }
+        let (stamp, gate) = (world.memory.stamp(world.current), &mut world.gates[slot]);
+        let changed_by = gate.last_change.1;
         if changed {
             // Steps that commute leave the same mark in any order.
             let earlier = if action.access.commutes() { changed_by } else { 0 };
             gate.last_change = (world.steps, earlier.wrapping_add(stamp.bits()));
         }
-        if !action.access.commutes() {
+        // Who frees a lock follows from who took it.
+        if !action.access.commutes() && action.hold != Hold::Frees {
             world.note_behaviour(stamp, changed_by);
         }
-        // Counts of references and locks go up and down in loops that get nowhere.
-        let counts = matches!(action.access, Access::Commute | Access::CountDown);
-        if outcome.after != outcome.before && action.hold == Hold::Neither && !counts {
-            world.progress.advance(world.steps);
-        }
-        world.record(|world| {
-            let thread = &world.threads[world.current.index()];
-            let waker = if action.until == Until::Woken { outcome.source } else { changed_at };
-            let waited = (thread.was_blocked && !timed_out).then_some(waker);
-            What::Step { op: thread.op, outcome, timed_out, waited }
-        });
-        if let Some(detail) = detail {
-            world.record(|_| What::Detail(detail));
-        }
-        world.stepped(outcome);
     }
 }

@@ -70,6 +70,7 @@ pub struct ObjectId(u32);
 
 impl ObjectId {
     /// A small number that no other live object has.
+    #[inline(always)]
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -79,6 +80,7 @@ impl ObjectId {
     }
 
     /// The index among objects of its kind.
+    #[inline(always)]
     pub fn slot(self) -> usize {
         self.index() / 4
     }
@@ -112,12 +114,13 @@ impl Objects {
         self.free.iter_mut().for_each(Vec::clear);
     }
 
+    #[inline(always)]
     pub fn identity(&self, id: ObjectId) -> u64 {
         self.serial << ID_BITS | u64::from(id.0)
     }
 
     /// The id in `identity`, if this run gave it out.
-    #[inline]
+    #[inline(always)]
     pub fn own(&self, identity: u64) -> Option<ObjectId> {
         (identity >> ID_BITS == self.serial).then_some(ObjectId(identity as u32 % (1 << ID_BITS)))
     }
@@ -129,6 +132,7 @@ impl Objects {
         self.own(identity).or_else(|| self.guests.get(&identity).copied())
     }
 
+    #[inline(always)]
     fn allocate(&mut self, kind: Kind) -> ObjectId {
         self.free[kind as usize].pop().unwrap_or_else(|| {
             let count = &mut self.counts[kind as usize];
@@ -141,7 +145,7 @@ impl Objects {
 
 impl World {
     /// The id of `object`, which starts out holding `initial`. `None` if it has been dropped.
-    #[inline]
+    #[inline(always)]
     pub(super) fn resolve(
         &mut self,
         object: &Object,
@@ -152,6 +156,7 @@ impl World {
         own.or_else(|| self.resolve_slowly(object, kind, initial))
     }
 
+    #[inline(never)]
     fn resolve_slowly(&mut self, object: &Object, kind: Kind, initial: u64) -> Option<ObjectId> {
         let identity = object.0.load(Relaxed);
         if identity == DROPPED {
@@ -171,6 +176,7 @@ impl World {
         Some(id)
     }
 
+    #[inline(always)]
     pub(super) fn new_object(&mut self, kind: Kind, initial: u64, address: usize) -> ObjectId {
         let object = self.objects.allocate(kind);
         match kind {

@@ -23,6 +23,7 @@ pub struct ThreadId(pub u32);
 impl ThreadId {
     pub const MAIN: Self = Self(0);
 
+    #[inline(always)]
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -41,8 +42,17 @@ pub struct Op {
 }
 
 impl Op {
+    #[inline(always)]
     pub fn new(action: &'static Action, object: Option<ObjectId>, site: Site) -> Self {
         Self { action, object, site, deadline: NEVER, request: Request::NONE }
+    }
+
+    /// Stands for this kind of step at this place. Addresses and paths would differ from build to
+    /// build. The verb tells a lock from its unlock, which has the same site.
+    #[inline(always)]
+    pub fn line_hash(&self) -> u32 {
+        let key = self.site.line() << 12 ^ self.site.column() << 5 ^ self.action.verb.len() as u32;
+        key.wrapping_mul(0x9e37_79b9)
     }
 }
 
@@ -105,6 +115,7 @@ pub enum Access {
 }
 
 impl Access {
+    #[inline(always)]
     pub fn commutes(self) -> bool {
         matches!(self, Self::Commute | Self::Leave | Self::CountDown | Self::Exit)
     }
@@ -115,8 +126,9 @@ impl Access {
 }
 
 /// What a step waits for, unless its deadline comes first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Until {
+    #[default]
     Always,
     /// None of these bits of the gate's word is set.
     Clear(u64),
@@ -130,6 +142,7 @@ pub enum Until {
 
 impl Until {
     /// Whether a gate's `word` is enough to let the step go.
+    #[inline(always)]
     pub fn holds_for(self, word: u64) -> bool {
         match self {
             Self::Always => true,

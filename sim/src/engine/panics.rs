@@ -1,6 +1,5 @@
 //! Finds out where a run's panics began, and keeps them out of the output.
 
-use super::run::WORLD;
 use super::world::World;
 use super::{Cause, Panic, Run, ThreadId, What};
 use std::any::Any;
@@ -36,7 +35,7 @@ pub(super) fn install_hook() {
         let previous = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |info| {
             // If the world is borrowed, the fault is the simulator's own.
-            let is_free = |_: &Run| WORLD.with(|world| world.try_borrow_mut().is_ok());
+            let is_free = |run: &Run| run.world().try_borrow_mut().is_ok();
             match Run::current().filter(is_free) {
                 Some(run) => run.panic_began(info),
                 None => previous(info),

@@ -33,7 +33,7 @@ pub(super) struct Progress {
 }
 
 impl Progress {
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, step: StepId) {
         (self.changed, self.stirred) = (step, step);
     }
@@ -47,33 +47,49 @@ impl Progress {
     }
 }
 
-impl World {
-    /// Takes note of the step that the current thread announces.
-    #[inline]
-    pub(super) fn watch_progress(&mut self, access: Access) {
-        let (progress, step) = (&mut self.progress, self.steps + 1);
-        let thread = &mut self.threads[self.current.index()];
-        thread.idle = if thread.latest > progress.stirred { thread.idle + 1 } else { 0 };
-        thread.latest = step;
-        progress.late = false;
-        progress.tired = access == Access::Hint && thread.idle < 2 * SLICE;
-        if thread.idle >= SLICE || thread.announced >= UNFAIR {
+/// How one thread is getting on.
+pub(super) struct Pace {
+    /// How many steps it has taken since the run last moved on, as of step `latest`.
+    idle: u32,
+    latest: StepId,
+    /// After how many more steps it tires, whatever they do.
+    stamina: u32,
+}
+
+impl Default for Pace {
+    #[inline(always)]
+    fn default() -> Self {
+        Self { idle: 0, latest: 0, stamina: UNFAIR }
+    }
+}
+
+impl Progress {
+    /// Takes note that a thread announces `step`, which is its own `nth`.
+    #[inline(always)]
+    pub fn watch(&mut self, pace: &mut Pace, access: Access, step: StepId, nth: u32) {
+        pace.idle = if pace.latest > self.stirred { pace.idle + 1 } else { 0 };
+        (pace.latest, pace.stamina) = (step, pace.stamina - 1);
+        self.late = false;
+        self.tired = access == Access::Hint && pace.idle < 2 * SLICE;
+        if pace.idle >= SLICE || pace.stamina == 0 {
             // Turns of irregular length cannot fall into step with a loop, and so always end while
             // it holds a lock.
-            let rarity = if thread.idle >= SLICE { 8 } else { 1024 };
-            progress.tired |= scramble(thread.announced.into()) & (rarity - 1) == 0;
+            let noise = scramble(nth.into()) as u32;
+            self.tired |= pace.stamina == 0 || noise.is_multiple_of(8);
+            if pace.stamina == 0 {
+                pace.stamina = 1 + noise % 2048;
+            }
         }
         match access {
-            Access::Hint => progress.hinted = step,
-            Access::Clock => progress.clock_read = step,
+            Access::Hint => self.hinted = step,
+            Access::Clock => self.clock_read = step,
             _ => {}
         }
-        if self.steps >= progress.next_check {
-            self.check_limits();
-        }
     }
+}
 
-    #[inline]
+impl World {
+    #[inline(always)]
     pub(super) fn default_next(&self) -> Option<ThreadId> {
         if !(self.progress.tired || self.progress.late) && self.runnable.contains(self.current) {
             Some(self.current)
@@ -92,15 +108,16 @@ impl World {
         idle >= UNFAIR && !self.rules.exact && idle >> (idle.ilog2() - 1) & 1 == 0
     }
 
+    #[cold]
     fn waits_for_time(&self) -> bool {
         let (progress, stalls) = (&self.progress, self.rules.allows(Fault::Stall));
         if !(self.timers.has_deadlines() || self.timers.has_stalls() || progress.watches_clock()) {
             return false;
         }
         let spins = |thread: ThreadId| {
-            let thread = &self.threads[thread.index()];
+            let pace = &self.threads[thread.index()].pace;
             let enough = if stalls { SPINNING } else { SURELY_SPINNING };
-            thread.latest > progress.stirred && thread.idle >= enough
+            pace.latest > progress.stirred && pace.idle >= enough
         };
         let polls = progress.hinted.max(progress.clock_read) + SLICE > self.steps;
         let is_busy = self.steps - progress.time_passed >= BUSY && (stalls || polls);
@@ -108,7 +125,7 @@ impl World {
     }
 
     #[cold]
-    fn check_limits(&mut self) {
+    pub(super) fn check_limits(&mut self) {
         self.pulse.reach_step(self.steps);
         self.progress.next_check = self.steps.saturating_add(CHECK_EVERY);
         if !self.is_live() {

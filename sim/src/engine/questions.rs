@@ -12,13 +12,13 @@ impl World {
         self.chooser.map(|mut chooser| ask(unsafe { chooser.as_mut() }, Scene(self)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn position(&self, thread: ThreadId, question: Question) -> Position {
         let state = &self.threads[thread.index()];
         Position { thread, step: state.announced, question, nth: state.asked[question as usize] }
     }
 
-    #[inline]
+    #[inline(always)]
     fn note(&mut self, thread: ThreadId, question: Question, departure: Option<u32>) {
         if let Some(answer) = departure {
             self.schedule.push(Decision { at: self.position(thread, question), answer });
@@ -26,7 +26,7 @@ impl World {
         self.threads[thread.index()].asked[question as usize] += 1;
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn ask_next(&mut self) -> Option<ThreadId> {
         let default = self.default_next();
         let is_open = self.rules.exact || (default.is_some() && !self.enforces_fairness());
@@ -41,7 +41,7 @@ impl World {
         next
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn ask_stall(&mut self, thread: ThreadId) -> bool {
         if !(self.timers.has_deadlines() || self.rules.exact) || !self.rules.allows(Fault::Stall) {
             return false;
@@ -51,7 +51,6 @@ impl World {
         stalls
     }
 
-    #[inline]
     pub(super) fn ask_write(&mut self) -> u32 {
         if self.enforces_fairness() {
             return 0;
@@ -68,7 +67,7 @@ impl World {
         answer
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn stepped(&mut self, outcome: Outcome) {
         if self.rules.exact {
             self.threads[self.current.index()].used_cell = false;

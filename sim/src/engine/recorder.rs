@@ -11,6 +11,8 @@ pub(super) struct Recorder {
     /// Off in a search, and once the run has failed.
     pub on: bool,
     pub events: Vec<Event>,
+    /// Words for the row of the step that is being taken.
+    pub detail: Option<String>,
 }
 
 impl Recorder {
@@ -39,12 +41,14 @@ impl World {
     #[inline(always)]
     pub(super) fn record_for(&mut self, thread: ThreadId, what: impl FnOnce(&Self) -> What) {
         if self.recorder.on {
-            self.push_event(thread, what(self));
+            self.push_event(thread, what);
         }
     }
 
     #[cold]
-    fn push_event(&mut self, thread: ThreadId, what: What) {
+    #[inline(never)]
+    fn push_event(&mut self, thread: ThreadId, what: impl FnOnce(&Self) -> What) {
+        let what = what(self);
         self.recorder.push(Event { step: self.steps, thread, time: self.timers.now, what });
     }
 }

@@ -8,7 +8,7 @@ pub struct Recycled<T> {
 
 impl<T: Default> Recycled<T> {
     /// Appends an element, which holds whatever its last use left in it.
-    #[inline]
+    #[inline(always)]
     pub fn grow(&mut self) -> &mut T {
         if self.len == self.items.len() {
             self.allocate();
@@ -18,7 +18,7 @@ impl<T: Default> Recycled<T> {
     }
 
     /// The element at `index`, which may be one past the end.
-    #[inline]
+    #[inline(always)]
     pub fn at_or_next(&mut self, index: usize) -> &mut T {
         if index < self.len { &mut self[index] } else { self.grow() }
     }

@@ -37,6 +37,7 @@ pub struct Rules {
 }
 
 impl Rules {
+    #[inline(always)]
     pub fn allows(&self, fault: Fault) -> bool {
         self.faults >> fault as u8 & 1 != 0 && (fault != Fault::Stall || self.max_stall > 0)
     }

@@ -4,26 +4,34 @@ use super::world::{Body, World};
 use super::{Access, Action, Fault, NEVER, Op, Pick, Site, ThreadId, Time, Until, What};
 use std::any::Any;
 use std::cell::RefCell;
-use std::marker::PhantomData;
+use std::ptr::NonNull;
 use std::rc::Rc;
 use std::time::Duration;
 
 scoped_tls::scoped_thread_local!(pub(super) static WORLD: RefCell<World>);
 
-/// Shows that this code runs on a simulated thread.
+/// Shows that this code runs on a simulated thread. It is kept only on that thread's stack.
 #[derive(Clone, Copy)]
-pub struct Run(PhantomData<*const ()>);
+pub struct Run(NonNull<RefCell<World>>);
 
 impl Run {
     /// `None` outside a run.
-    #[inline]
+    // Beside `WORLD`, the compiler sees through it. Inlined elsewhere it takes two indirect calls.
+    #[inline(never)]
     pub fn current() -> Option<Self> {
-        WORLD.is_set().then_some(Self(PhantomData))
+        WORLD.is_set().then(|| WORLD.with(|world| Self(NonNull::from(world))))
+    }
+
+    #[inline(always)]
+    pub(super) fn world(&self) -> &RefCell<World> {
+        // SAFETY: the world is borrowed for as long as it is set in `WORLD`. After that no stack of
+        // the run is resumed, and this handle is nowhere else.
+        unsafe { self.0.as_ref() }
     }
 
     #[inline(always)]
     pub(super) fn with<R>(self, act: impl FnOnce(&mut World) -> R) -> R {
-        WORLD.with(|world| act(&mut world.borrow_mut()))
+        act(&mut self.world().borrow_mut())
     }
 
     /// A number that no other run in this process has.
@@ -153,7 +161,7 @@ impl Run {
     /// A step on no object. Returns the time at which it happened.
     fn local_step(self, action: &'static Action, site: Site, deadline: Time) -> Time {
         let op = |_: &mut World| Op { deadline, ..Op::new(action, None, site) };
-        self.take_step(None, op, |world| {
+        self.take_step(None, op, |world, _| {
             world.finish_local_step(0);
             world.timers.now
         })

@@ -2,17 +2,20 @@
 //!
 //! The running thread picks its successor on its own stack, and suspends only if that is another.
 
-use super::run::WORLD;
-use super::world::World;
-use super::{Access, NEVER, Op, RaceKind, Reason, Run, StepId, ThreadId, Until, What};
+use super::world::{Thread, World};
+use super::{
+    Access, NEVER, Op, Outcome, RaceKind, Reason, Run, Site, StepId, ThreadId, Until, What,
+};
 
 /// How many steps leave a footprint.
 const FOOTPRINTS: usize = 4096;
 
 /// What a thread that has announced a step does next.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Turn {
     Go,
+    /// Finds out whose turn it is.
+    Ask,
     Suspend,
     /// The run has failed.
     Unwind,
@@ -22,55 +25,75 @@ enum Turn {
 
 impl Run {
     /// Announces `op`, waits to be picked, and does `step`. `address` is that of the step's object.
+    ///
+    /// Under a lease this is all straight-line code, which is compiled for each kind of step.
     #[inline(always)]
     pub(super) fn take_step<R>(
         self,
         address: Option<usize>,
         op: impl FnOnce(&mut World) -> Op,
-        step: impl FnOnce(&mut World) -> R,
+        step: impl FnOnce(&mut World, Op) -> R,
     ) -> R {
-        WORLD.with(|cell| {
-            let mut world = cell.borrow_mut();
-            if !world.owed.is_empty() {
-                drop(world);
-                self.settle();
-                world = cell.borrow_mut();
-            }
-            let op = op(&mut world);
-            let current = world.current;
-            world.threads[current.index()].op = op;
-            let mut turn = world.announce(address);
-            if let Turn::Suspend = turn {
-                let suspender = world.suspender();
-                drop(world);
-                suspender.suspend();
-                world = cell.borrow_mut();
-                turn = world.begin_step(address);
-            }
-            if !matches!(turn, Turn::Go) {
-                drop(world);
-                self.unwind(matches!(turn, Turn::Stop));
-            }
-            step(&mut world)
-        })
+        if self.with(|world| !world.owed.is_empty()) {
+            self.settle();
+        }
+        let mut world = self.world().borrow_mut();
+        let op = op(&mut world);
+        let turn = world.announce(op, address);
+        if turn != Turn::Go {
+            drop(world);
+            self.wait_for_turn(turn, address);
+            world = self.world().borrow_mut();
+        }
+        step(&mut world, op)
+    }
+
+    #[inline(never)]
+    fn wait_for_turn(self, mut turn: Turn, address: Option<usize>) {
+        if turn == Turn::Ask {
+            turn = self.with(|world| world.contend(address));
+        }
+        if turn == Turn::Suspend {
+            self.with(|world| world.suspender()).suspend();
+            turn = self.with(|world| world.begin_step(address));
+        }
+        if turn != Turn::Go {
+            self.unwind(turn == Turn::Stop);
+        }
     }
 }
 
 impl World {
-    fn announce(&mut self, address: Option<usize>) -> Turn {
-        let current = self.current;
+    #[inline(always)]
+    fn announce(&mut self, op: Op, address: Option<usize>) -> Turn {
+        let (current, steps) = (self.current, self.steps);
         let thread = &mut self.threads[current.index()];
+        (thread.op, thread.asked, thread.was_blocked) = (op, [0; 4], false);
         thread.announced += 1;
-        thread.asked = [0; 4];
-        thread.was_blocked = false;
-        let Op { action, object, site, .. } = thread.op;
+        self.progress.watch(&mut thread.pace, op.action.access, steps + 1, thread.announced);
+        self.memory.tick(current);
+        let is_dropped = address.is_some() && op.object.is_none();
+        if self.progress.tired || is_dropped || !self.lease.covers(steps, &op) || !self.is_met(&op)
+        {
+            return Turn::Ask;
+        }
+        self.count_step(op.site);
+        address.filter(|_| self.memory.has_blocks()).map_or(Turn::Go, |it| self.touch_object(it))
+    }
+
+    /// Has the chooser pick between the current thread's step and those of the others.
+    #[inline(always)]
+    fn contend(&mut self, address: Option<usize>) -> Turn {
+        let current = self.current;
+        let Op { action, object, site, .. } = self.threads[current.index()].op;
         if let (Some(address), None) = (address, object) {
             let race = self.use_after_drop(address, action.verb, site);
             self.report(*race);
             return Turn::Stop;
         }
-        self.memory.tick(current);
-        self.watch_progress(action.access);
+        if self.steps >= self.progress.next_check {
+            self.check_limits();
+        }
         if action.until != Until::Always && !self.can_go(current) {
             self.threads[current.index()].was_blocked = true;
             self.runnable.remove(current);
@@ -97,7 +120,7 @@ impl World {
     }
 
     /// Records that `self.next` takes over.
-    #[inline]
+    #[inline(always)]
     fn record_switch(&mut self, reason: Reason) {
         if let Some(to) = self.next {
             self.record(|world| {
@@ -108,10 +131,10 @@ impl World {
     }
 
     /// The thread that takes the next step, or `None` if none ever can.
-    #[inline]
     pub(super) fn pick(&mut self) -> Option<ThreadId> {
         loop {
-            if self.runnable.is_empty() {
+            self.lease.until.set(0);
+            if !self.runnable.contains(self.current) && self.runnable.is_empty() {
                 if !self.pass_time(false) {
                     return None;
                 }
@@ -119,6 +142,8 @@ impl World {
                 return None;
             } else if let Some(next) = self.ask_next() {
                 if !self.ask_stall(next) {
+                    let (op, limit) = (&self.threads[next.index()].op, self.progress.next_check);
+                    self.lease.confirm(op, next != self.current, limit);
                     return Some(next);
                 }
                 self.stall(next);
@@ -128,28 +153,42 @@ impl World {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn begin_step(&mut self, address: Option<usize>) -> Turn {
-        let current = self.current;
-        let thread = &self.threads[current.index()];
-        let (action, site, interrupted) = (thread.op.action, thread.op.site, thread.interrupted);
+        let thread = &self.threads[self.current.index()];
+        let (site, interrupted) = (thread.op.site, thread.interrupted);
         if thread.registered {
-            self.unregister(current);
+            self.unregister(self.current);
+        }
+        self.count_step(site);
+        match address.filter(|_| self.memory.has_blocks()).map(|it| self.touch_object(it)) {
+            None | Some(Turn::Go) if interrupted && self.accepts_interruption() => Turn::Unwind,
+            turn => turn.unwrap_or(Turn::Go),
+        }
+    }
+
+    #[inline(always)]
+    fn count_step(&mut self, site: Site) {
+        match self.footprints.get_mut(self.steps as usize) {
+            Some(footprint) => *footprint = (self.current, site),
+            None if (self.steps as usize) < FOOTPRINTS => {
+                self.footprints.push((self.current, site))
+            }
+            None => {}
         }
         self.steps += 1;
-        if self.footprints.len() < FOOTPRINTS && self.is_live() {
-            self.footprints.push((current, site));
+    }
+
+    /// Checks that the allocation which holds the step's object is still there.
+    #[inline(never)]
+    fn touch_object(&mut self, address: usize) -> Turn {
+        let Op { action, site, .. } = self.threads[self.current.index()].op;
+        let race = self.memory.touch(address, self.current_use(action.verb, site)).err();
+        match race.and_then(|race| self.report(*race)) {
+            Some(RaceKind::UseAfterFree) => Turn::Stop,
+            Some(_) if self.accepts_interruption() => Turn::Unwind,
+            _ => Turn::Go,
         }
-        let mut stops = interrupted;
-        if let Some(address) = address
-            && let Err(race) = self.memory.touch(address, self.current_use(action.verb, site))
-        {
-            match self.report(*race) {
-                Some(RaceKind::UseAfterFree) => return Turn::Stop,
-                kind => stops |= kind.is_some(),
-            }
-        }
-        if stops && self.accepts_interruption() { Turn::Unwind } else { Turn::Go }
     }
 
     /// Takes the step with which a thread starts.
@@ -162,12 +201,21 @@ impl World {
         self.finish_local_step(spawn);
     }
 
+    #[inline(always)]
     pub(super) fn finish_local_step(&mut self, source: StepId) {
-        let op = self.threads[self.current.index()].op;
-        let time = if op.action.access == Access::Clock { self.timers.now } else { 0 };
-        let mut outcome = self.outcome(op.action.access, time, time);
-        outcome.source = source;
-        self.record(|_| What::Step { op, outcome, timed_out: false, waited: None });
+        if self.is_observed() {
+            self.observe_local_step(source);
+        }
+    }
+
+    fn observe_local_step(&mut self, source: StepId) {
+        let access = self.threads[self.current.index()].op.action.access;
+        let time = if access == Access::Clock { self.timers.now } else { 0 };
+        let outcome = Outcome { source, ..self.outcome(access, time, time) };
+        self.record(|world| {
+            let op = world.threads[world.current.index()].op;
+            What::Step { op, outcome, timed_out: false, waited: None }
+        });
         self.stepped(outcome);
     }
 
@@ -188,15 +236,20 @@ impl World {
     }
 
     /// Whether `thread`'s announced step need not wait.
+    #[inline(always)]
     pub(super) fn can_go(&self, thread: ThreadId) -> bool {
-        let thread = &self.threads[thread.index()];
-        let is_met = match (thread.op.action.until, thread.op.object) {
-            (Until::Always, _) => true,
-            (Until::Woken, _) => !thread.queued,
-            (until, Some(gate)) => until.holds_for(self.gates[gate.slot()].word),
-            (_, None) => false,
-        };
-        is_met || thread.op.deadline <= self.timers.now
+        let Thread { op, queued, .. } = &self.threads[thread.index()];
+        self.is_met(op)
+            || (op.action.until == Until::Woken && !queued)
+            || op.deadline <= self.timers.now
+    }
+
+    /// Whether the word of its gate lets `op` go.
+    #[inline(always)]
+    fn is_met(&self, op: &Op) -> bool {
+        let until = op.action.until;
+        until == Until::Always
+            || op.object.is_some_and(|gate| until.holds_for(self.gates[gate.slot()].word))
     }
 
     /// Has `thread`'s gate and the timers keep track of whether it can go.
@@ -208,7 +261,9 @@ impl World {
         }
         thread.registered = true;
         if let (Until::Clear(_) | Until::Set(_), Some(gate)) = (action.until, object) {
-            self.gates[gate.slot()].waiting(action.until).insert(id);
+            let gate = &mut self.gates[gate.slot()];
+            gate.waiting(action.until).insert(id);
+            gate.waiters += 1;
         }
         if deadline != NEVER {
             self.timers.arm(deadline, id, self.steps);
@@ -222,7 +277,9 @@ impl World {
             return;
         }
         if let (Until::Clear(_) | Until::Set(_), Some(gate)) = (action.until, object) {
-            self.gates[gate.slot()].waiting(action.until).remove(id);
+            let gate = &mut self.gates[gate.slot()];
+            gate.waiting(action.until).remove(id);
+            gate.waiters -= 1;
         }
         if deadline != NEVER {
             self.timers.disarm(deadline, id);
@@ -236,7 +293,7 @@ impl World {
         thread.woken_by = self.steps;
         let waits = thread.op.action.until == Until::Woken && !thread.ended;
         if waits && thread.stalled_since.is_none() && !thread.abandoned {
-            self.runnable.insert(id);
+            self.make_runnable(id);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Steps on atomics, and the checked uses of cells and allocations.
 
 use super::world::World;
-use super::{Access, Action, Cause, Format, Kind, Object, ObjectId, Op, Race, RaceKind};
+use super::{Access, Action, Cause, Format, Kind, Object, ObjectId, Op, Outcome, Race, RaceKind};
 use super::{Run, Site, ThreadId, Use, What};
 use crate::memory::{Candidate, Request};
 use std::alloc::Layout;
@@ -19,7 +19,7 @@ pub struct AtomicRef<'a> {
 
 impl Run {
     /// `action` has [`Access::Load`].
-    #[inline]
+    #[inline(always)]
     pub fn load(
         self,
         atomic: AtomicRef<'_>,
@@ -31,7 +31,7 @@ impl Run {
     }
 
     /// `action` has [`Access::Store`].
-    #[inline]
+    #[inline(always)]
     pub fn store(
         self,
         atomic: AtomicRef<'_>,
@@ -44,7 +44,7 @@ impl Run {
     }
 
     /// Replaces the value by `update` of it, and returns the old one. `action` has [`Access::Update`].
-    #[inline]
+    #[inline(always)]
     pub fn update(
         self,
         atomic: AtomicRef<'_>,
@@ -57,7 +57,7 @@ impl Run {
     }
 
     /// Returns the value read, which is `expected` on success. `action` has [`Access::Update`].
-    #[inline]
+    #[inline(always)]
     pub fn compare_exchange(
         self,
         atomic: AtomicRef<'_>,
@@ -75,7 +75,7 @@ impl Run {
         self.take_step(
             None,
             |_| Op::new(&FENCE, None, site),
-            |world| {
+            |world, _| {
                 world.memory.fence(world.current, order, world.steps);
                 world.record(|_| What::Fence { site, order });
                 world.stepped(world.outcome(Access::Local, 0, 0));
@@ -161,10 +161,8 @@ impl Run {
             let object = world.resolve(atomic.object, Kind::Atomic, atomic.initial);
             Op { request, ..Op::new(action, object, site) }
         };
-        self.take_step(Some(atomic.object.address()), op, |world| {
-            let (slot, age, old) = world.choose_write();
-            world.finish_atomic_step(slot, age, update(old), atomic.format);
-            old
+        self.take_step(Some(atomic.object.address()), op, |world, op| {
+            world.use_atomic(&op, update, atomic.format)
         })
     }
 }
@@ -179,37 +177,39 @@ impl World {
         self.memory.candidates(thread, op.object.map_or(0, ObjectId::slot), op.request)
     }
 
-    /// The current step's atomic, and the age and value of the write that it uses.
-    #[inline]
-    fn choose_write(&mut self) -> (usize, u32, u64) {
-        let op = &self.threads[self.current.index()].op;
-        let slot = op.object.map_or(0, ObjectId::slot);
-        let has_choice = self.memory.may_have_choice(self.current, slot, op.request);
+    /// Takes the step `op`, and returns the value that it found.
+    #[inline(always)]
+    fn use_atomic(&mut self, op: &Op, update: impl FnOnce(u64) -> u64, format: Format) -> u64 {
+        let (slot, request) = (op.object.map_or(0, ObjectId::slot), op.request);
+        let has_choice = self.memory.may_have_choice(self.current, slot, request);
         let age = if has_choice { self.ask_write() } else { 0 };
-        (slot, age, self.memory.value(slot, age))
-    }
-
-    fn finish_atomic_step(&mut self, slot: usize, age: u32, new: u64, format: Format) {
-        let op = &self.threads[self.current.index()].op;
-        let (request, object) = (op.request, op.object);
+        let missed = (age > 0).then(|| self.memory.newest(slot));
         let using = self.current_use(op.action.verb, op.site);
-        let newest = self.memory.newest(slot);
-        let done = self.memory.perform(slot, request, age, new, using);
-        let after = if done.access == Access::Load { done.old } else { new };
-        let mut outcome = self.outcome(done.access, done.old, after);
-        if done.access != Access::Store {
-            outcome.source = done.source;
-        }
-        if after != done.old {
+        let done = self.memory.perform(slot, request, age, update, using);
+        if done.after != done.before {
             self.progress.advance(self.steps);
         }
-        self.note_behaviour(self.memory.stamp(self.current), done.source_stamp.bits());
-        self.record(|world| {
-            let op = world.threads[world.current.index()].op;
-            What::Atomic { op, outcome, format, newest: (age > 0).then_some(newest) }
-        });
-        self.stepped(outcome);
-        if let Some(race) = done.race {
+        self.note_behaviour(done.by, done.source_stamp.bits());
+        if self.is_observed() {
+            let source = if done.access == Access::Store { 0 } else { done.source };
+            let outcome = Outcome { source, ..self.outcome(done.access, done.before, done.after) };
+            self.record(move |world| {
+                let op = world.threads[world.current.index()].op;
+                What::Atomic { op, outcome, format, newest: missed }
+            });
+            self.stepped(outcome);
+        }
+        if self.memory.has_plain_uses(slot) {
+            self.check_against_plain_uses(done.access != Access::Load);
+        }
+        done.before
+    }
+
+    #[cold]
+    fn check_against_plain_uses(&mut self, writes: bool) {
+        let Op { action, object, site, .. } = self.threads[self.current.index()].op;
+        let (slot, using) = (object.map_or(0, ObjectId::slot), self.current_use(action.verb, site));
+        if let Err(race) = self.memory.check_against_plain_uses(slot, using, writes) {
             self.report(Race { object, ..*race });
         }
     }

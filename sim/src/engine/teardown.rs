@@ -47,6 +47,7 @@ impl World {
         self.teardown.failed_at = Some(self.steps);
         self.progress.next_check = self.steps.saturating_add(1024);
         self.chooser = None;
+        self.lease.end();
         self.recorder.on = false;
     }
 

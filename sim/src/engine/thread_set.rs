@@ -1,21 +1,17 @@
 use super::ThreadId;
-use std::iter::once;
 
-/// A set of threads, as bits. The first 64 need no allocation.
+/// A set of threads, as bits.
 #[derive(Clone, Debug, Default)]
-pub struct ThreadSet {
-    head: u64,
-    tail: Vec<u64>,
-}
+pub struct ThreadSet(Vec<u64>);
 
 impl ThreadSet {
-    #[inline]
+    #[inline(always)]
     pub fn contains(&self, thread: ThreadId) -> bool {
-        self.word(thread.index() / 64) & bit(thread) != 0
+        self.0.get(thread.index() / 64).is_some_and(|word| word & bit(thread) != 0)
     }
 
     /// Returns whether `thread` is new to the set.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, thread: ThreadId) -> bool {
         let word = self.word_mut(thread.index() / 64);
         let is_new = *word & bit(thread) == 0;
@@ -23,87 +19,82 @@ impl ThreadSet {
         is_new
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, thread: ThreadId) {
-        *self.word_mut(thread.index() / 64) &= !bit(thread);
+        if let Some(word) = self.0.get_mut(thread.index() / 64) {
+            *word &= !bit(thread);
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn clear(&mut self) {
-        self.head = 0;
-        self.tail.clear();
+        self.0.clear();
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_empty(&self) -> bool {
-        self.head == 0 && self.tail.iter().all(|&word| word == 0)
+        self.0.iter().all(|&word| word == 0)
     }
 
+    /// Adds or removes all of `others`, which have all been in this set. Returns whether it grew.
     #[inline]
-    pub fn len(&self) -> usize {
-        self.words().map(|word| word.count_ones() as usize).sum()
-    }
-
-    /// Adds or removes all of `others`.
-    #[inline]
-    pub fn set_all(&mut self, others: &Self, present: bool) {
-        let apply = |word: u64, bits: u64| if present { word | bits } else { word & !bits };
-        self.head = apply(self.head, others.head);
-        if !others.tail.is_empty() {
-            self.word_mut(others.tail.len());
-            for (word, &bits) in self.tail.iter_mut().zip(&others.tail) {
-                *word = apply(*word, bits);
+    pub fn set_all(&mut self, others: &Self, present: bool) -> bool {
+        let mut has_grown = false;
+        for (word, &bits) in self.0.iter_mut().zip(&others.0) {
+            // Few are waiting, as a rule. The test also keeps this short loop from being unrolled.
+            if bits != 0 {
+                *word = if present { *word | bits } else { *word & !bits };
+                has_grown = present;
             }
         }
+        has_grown
     }
 
     /// The first member after `thread`, going round in a circle.
     #[inline]
     pub fn next_after(&self, thread: ThreadId) -> Option<ThreadId> {
-        let (start, words) = (thread.index() / 64, self.tail.len() + 1);
-        let later = self.word(start) & !(bit(thread) | (bit(thread) - 1));
-        let rest = (start + 1..words).chain(0..=start).map(|index| (index, self.word(index)));
-        let (index, word) = once((start, later)).chain(rest).find(|&(_, word)| word != 0)?;
-        Some(ThreadId(index as u32 * 64 + word.trailing_zeros()))
+        let mut index = thread.index() / 64;
+        let mut word = self.0.get(index)? & (!1 << (thread.0 % 64));
+        for _ in 0..=self.0.len() {
+            if word != 0 {
+                return Some(ThreadId(index as u32 * 64 + word.trailing_zeros()));
+            }
+            index = if index + 1 < self.0.len() { index + 1 } else { 0 };
+            word = self.0[index];
+        }
+        None
     }
 
     /// The members in ascending order.
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = ThreadId> {
-        let (mut word, mut first, mut rest) = (self.head, 0, self.tail.iter());
+        let (mut word, mut end, mut rest) = (0u64, 0, self.0.iter());
         std::iter::from_fn(move || {
             while word == 0 {
-                (word, first) = (*rest.next()?, first + 64);
+                (word, end) = (*rest.next()?, end + 64);
             }
             let lowest = word.trailing_zeros();
             word &= word - 1;
-            Some(ThreadId(first + lowest))
+            Some(ThreadId(end - 64 + lowest))
         })
     }
 
     /// The set's bits: thread `i` is bit `i % 64` of word `i / 64`.
-    #[inline]
-    pub fn words(&self) -> impl Iterator<Item = u64> {
-        once(self.head).chain(self.tail.iter().copied())
+    #[inline(always)]
+    pub fn words(&self) -> &[u64] {
+        &self.0
     }
 
-    #[inline]
-    fn word(&self, index: usize) -> u64 {
-        if index == 0 { self.head } else { self.tail.get(index - 1).copied().unwrap_or(0) }
-    }
-
-    #[inline]
+    #[inline(always)]
     fn word_mut(&mut self, index: usize) -> &mut u64 {
-        if index == 0 {
-            return &mut self.head;
+        while self.0.len() <= index {
+            self.0.push(0);
         }
-        if self.tail.len() < index {
-            self.tail.resize(index, 0);
-        }
-        &mut self.tail[index - 1]
+        &mut self.0[index]
     }
 }
 
+#[inline(always)]
 fn bit(thread: ThreadId) -> u64 {
     1 << (thread.0 % 64)
 }

@@ -103,7 +103,7 @@ impl World {
                 self.end_stall(thread);
             } else {
                 self.unregister(thread);
-                self.runnable.insert(thread);
+                self.make_runnable(thread);
             }
         }
         true
@@ -131,7 +131,7 @@ impl World {
         self.record_for(thread, |world| What::StallEnded { lasted: world.timers.now - since });
         self.register(thread);
         if self.can_go(thread) {
-            self.runnable.insert(thread);
+            self.make_runnable(thread);
         }
     }
 }

@@ -2,10 +2,11 @@
 
 use super::fiber::Suspender;
 use super::gate::GateState;
+use super::lease::Lease;
 use super::object::Objects;
 use super::owed::Owed;
 use super::panics::Panics;
-use super::progress::Progress;
+use super::progress::{Pace, Progress};
 use super::recorder::Recorder;
 use super::teardown::Teardown;
 use super::timers::Timers;
@@ -35,6 +36,7 @@ pub(super) struct World {
     /// Whom a thread that suspends itself hands over to.
     pub next: Option<ThreadId>,
     pub steps: StepId,
+    pub lease: Lease,
     /// What the current thread has put off.
     pub owed: Vec<Owed>,
     pub timers: Timers,
@@ -55,6 +57,7 @@ pub(super) struct World {
 
     pub schedule: Schedule,
     pub recorder: Recorder,
+    /// Who took each of the first steps, and where. Beyond those of this run are those of others.
     pub footprints: Vec<(ThreadId, Site)>,
     pub behaviour: u64,
     pub reached: Vec<&'static str>,
@@ -67,9 +70,7 @@ pub(super) struct Thread {
     pub announced: u32,
     /// How often each kind of question has been asked since the latest.
     pub asked: [u32; 4],
-    /// How many steps it has taken since the run last moved on, as of step `latest`.
-    pub idle: u32,
-    pub latest: StepId,
+    pub pace: Pace,
     pub used_cell: bool,
 
     /// Whether a gate or the timers know that it waits.
@@ -96,13 +97,13 @@ pub(super) struct Thread {
 }
 
 impl Thread {
+    #[inline(always)]
     fn new(spawned_at: Site) -> Self {
         Self {
             op: Op::new(&START, None, spawned_at),
             announced: 0,
             asked: [0; 4],
-            idle: 0,
-            latest: 0,
+            pace: Pace::default(),
             used_cell: false,
             registered: false,
             was_blocked: false,
@@ -139,6 +140,7 @@ impl World {
         self.runnable.clear();
         self.current = ThreadId::MAIN;
         self.steps = 0;
+        self.lease.end();
         self.owed.clear();
         self.timers.reset();
         self.progress = Progress::default();
@@ -152,7 +154,6 @@ impl World {
         self.discarded = false;
         self.schedule.clear();
         self.recorder.reset(rules.trace);
-        self.footprints.clear();
         self.behaviour = 0;
         self.reached.clear();
     }
@@ -170,9 +171,21 @@ impl World {
             Thread { body, stack_size, woken_by: self.steps, ..Thread::new(site) };
         self.memory.add_thread(self.current);
         self.alive += 1;
-        self.runnable.insert(id);
+        self.make_runnable(id);
         self.progress.advance(self.steps);
         id
+    }
+
+    #[inline]
+    pub fn make_runnable(&mut self, thread: ThreadId) {
+        self.runnable.insert(thread);
+        self.lease.end();
+    }
+
+    /// Whether anybody is told what each step did.
+    #[inline(always)]
+    pub fn is_observed(&self) -> bool {
+        self.rules.trace | self.rules.exact
     }
 
     pub fn pending(&self) -> Vec<Pending> {
@@ -196,7 +209,7 @@ impl World {
     }
 
     /// Adds to the run's behaviour that the step `by` came straight after `source` on its object.
-    #[inline]
+    #[inline(always)]
     pub fn note_behaviour(&mut self, by: Stamp, source: u64) {
         let pair = by.bits().wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ source;
         self.behaviour = self.behaviour.wrapping_add(scramble(pair));
@@ -204,7 +217,7 @@ impl World {
 }
 
 /// Spreads every bit of `bits` over the result, the same way on every machine.
-#[inline]
+#[inline(always)]
 pub fn scramble(bits: u64) -> u64 {
     let product = u128::from(bits ^ 0x243f_6a88_85a3_08d3) * 0xd134_2543_de82_ef95;
     (product >> 64) as u64 ^ product as u64

@@ -20,37 +20,34 @@ pub struct Candidate {
 /// What a step on an atomic did.
 pub struct Performed {
     pub access: Access,
-    pub old: u64,
+    pub before: u64,
+    pub after: u64,
+    pub by: Stamp,
     pub source: StepId,
     pub source_stamp: Stamp,
-    pub race: Option<Box<Race>>,
 }
 
 impl Memory {
+    #[inline]
     pub fn create_atomic(&mut self, slot: usize, value: u64) {
         self.atomics.at_or_next(slot).reset(value);
-    }
-
-    #[inline]
-    pub fn value(&self, slot: usize, age: u32) -> u64 {
-        self.atomics[slot].get(age).value
     }
 
     /// The step and the value of the newest write.
     #[inline]
     pub fn newest(&self, slot: usize) -> (StepId, u64) {
-        let write = self.atomics[slot].get(0);
+        let write = self.atomics[slot].newest();
         (write.step(), write.value)
     }
 
     /// A quick test that is true whenever there are two [candidates](Self::candidates).
-    #[inline]
+    #[inline(always)]
     pub fn may_have_choice(&self, thread: ThreadId, slot: usize, request: Request) -> bool {
         let history = &self.atomics[slot];
         if !self.weak || (request.always_writes() && !history.has_gaps()) {
             return false;
         }
-        let newest = history.get(0);
+        let newest = history.newest();
         let is_seq_cst = request.order == SeqCst && request.failure == SeqCst;
         let is_in_line = is_seq_cst && newest.seq_cst && !self.exact;
         !is_in_line && !self.clock(thread).knows(newest.by)
@@ -91,56 +88,67 @@ impl Memory {
         (0..).zip(history.writes()).map_while(visible).flatten()
     }
 
-    /// Takes the step `request` with the write of `age`. If it writes, it writes `new`.
-    #[inline]
+    /// Takes the step `request` with the write of `age`. If it writes, it writes `update` of that.
+    #[inline(always)]
     pub fn perform(
         &mut self,
         slot: usize,
         request: Request,
         age: u32,
-        new: u64,
+        update: impl FnOnce(u64) -> u64,
         using: Use,
     ) -> Performed {
         let (view, history) = (&mut self.views[using.thread.index()], &mut self.atomics[slot]);
         if self.exact {
             self.graph.begin(&view.clock);
         }
-        let source = history.get_mut(age);
-        let (old, source_stamp, source_step) = (source.value, source.by, source.step());
-        let (order, writes) = (request.order_over(old), request.writes_over(old));
-        let by = view.clock.stamp();
-        if request.reads() {
-            let learner = if acquires(order) { &mut view.clock } else { &mut view.glimpsed };
-            learner.join(&source.released);
-            if !writes {
-                source.note_read(by);
-            }
+        let (by, mut used) = (view.clock.stamp(), history.slot(age));
+        let source = history.get_mut(used);
+        let (before, source_stamp, source_step) = (source.value, source.by, source.step());
+        let (order, writes) = (request.order_over(before), request.writes_over(before));
+        match request.reads() {
+            true if acquires(order) => source.released.acquire(&mut view.clock),
+            true => source.released.glimpse(by.thread, &mut view.glimpsed),
+            false => {}
         }
+        let after = if writes { update(before) } else { before };
         if writes {
-            if request.reads() {
-                history.take(age);
-            }
-            let (source, write) = history.insert(age, self.exact);
-            (write.value, write.by, write.made, write.seq_cst) =
-                (new, by, Some(using), order == SeqCst);
-            write.released.copy_from(if releases(order) { &view.clock } else { &view.fenced });
+            let (new, [source, write]) = history.insert(used, request.reads(), self.exact);
+            (write.value, write.by, write.made) = (after, by, Some(using));
+            (write.seq_cst, used) = (order == SeqCst, new);
+            write.released.set(by.thread, if releases(order) { &view.clock } else { &view.fenced });
             // A read-modify-write continues its source's release sequence, which it already knows
             // if it has acquired it.
-            let continues = request.reads() && !(acquires(order) && releases(order));
-            if let Some(source) = source.filter(|_| continues) {
-                write.released.join(&source.released);
+            if request.reads() && !(acquires(order) && releases(order)) {
+                source.released.pass_on(&mut write.released);
             }
+        } else {
+            source.note_read(by);
         }
         if self.exact {
-            self.graph.access(&view.clock, slot, history.slot(age), writes, order == SeqCst);
+            self.graph.access(&view.clock, slot, used, writes, order == SeqCst);
         }
         let access = match (request.reads(), writes) {
             (_, false) => Access::Load,
             (false, true) => Access::Store,
             (true, true) => Access::Update,
         };
-        let race = history.plain.check(&view.clock, using, writes).err();
-        Performed { access, old, source: source_step, source_stamp, race }
+        Performed { access, before, after, by, source: source_step, source_stamp }
+    }
+
+    #[inline(always)]
+    pub fn has_plain_uses(&self, slot: usize) -> bool {
+        self.atomics[slot].plain.is_used()
+    }
+
+    /// Checks a step on an atomic against its uses as plain data.
+    pub fn check_against_plain_uses(
+        &self,
+        slot: usize,
+        using: Use,
+        writes: bool,
+    ) -> Result<(), Box<Race>> {
+        self.atomics[slot].plain.check(self.clock(using.thread), using, writes)
     }
 
     pub fn fence(&mut self, thread: ThreadId, order: Ordering, step: StepId) {

@@ -52,10 +52,15 @@ impl Memory {
         self.blocks.by_address.insert(start.addr().get(), block);
     }
 
+    #[inline(always)]
+    pub fn has_blocks(&self) -> bool {
+        !self.blocks.by_address.is_empty()
+    }
+
     /// Checks a use of the block around `address`, if there is one.
     #[inline]
     pub fn touch(&mut self, address: usize, using: Use) -> Result<(), Box<Race>> {
-        if self.blocks.by_address.is_empty() { Ok(()) } else { self.touch_block(address, using) }
+        if self.has_blocks() { self.touch_block(address, using) } else { Ok(()) }
     }
 
     fn touch_block(&mut self, address: usize, using: Use) -> Result<(), Box<Race>> {

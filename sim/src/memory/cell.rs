@@ -20,6 +20,11 @@ impl Cell {
         self.distinct = 0;
     }
 
+    #[inline(always)]
+    pub fn is_used(&self) -> bool {
+        self.write.is_some() || !self.reads.is_empty()
+    }
+
     /// Checks `later`, by the thread whose clock is `clock`, against the uses so far.
     #[inline]
     pub fn check(&self, clock: &Clock, later: Use, writes: bool) -> Result<(), Box<Race>> {

@@ -11,7 +11,7 @@ pub struct Stamp {
 }
 
 impl Stamp {
-    #[inline]
+    #[inline(always)]
     pub fn bits(self) -> u64 {
         u64::from(self.thread.0) << 32 | self.time as u64
     }
@@ -33,7 +33,7 @@ pub struct Clock {
 
 impl Clock {
     /// Makes this the clock of the new thread `thread`.
-    #[inline]
+    #[inline(always)]
     pub fn start(&mut self, thread: ThreadId, parent: Option<&Self>) {
         self.head = [0; INLINE];
         self.tail.clear();
@@ -43,28 +43,28 @@ impl Clock {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn clear(&mut self) {
         self.own.time = 0;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.own.time == 0
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn stamp(&self) -> Stamp {
         self.own
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn tick(&mut self) {
         self.own.time += 1;
     }
 
     /// The latest known time of `thread`. The clock must not be empty.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, thread: ThreadId) -> i32 {
         if thread == self.own.thread {
             return self.own.time;
@@ -74,21 +74,20 @@ impl Clock {
     }
 
     /// Whether `stamp` happens before, or is, the moment that this clock stands for.
-    #[inline]
+    #[inline(always)]
     pub fn knows(&self, stamp: Stamp) -> bool {
         self.get(stamp.thread) >= stamp.time
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn copy_from(&mut self, other: &Self) {
         (self.head, self.own) = (other.head, other.own);
         self.tail.clear();
         if !other.tail.is_empty() && !other.is_empty() {
-            self.tail.extend_from_slice(&other.tail);
+            self.join_tail(other);
         }
     }
 
-    #[inline]
     pub fn join(&mut self, other: &Self) {
         if other.is_empty() {
             return;
@@ -104,6 +103,7 @@ impl Clock {
         self.own.time = self.own.time.max(other.get(self.own.thread));
     }
 
+    #[inline(never)]
     fn join_tail(&mut self, other: &Self) {
         let shared = self.tail.len().min(other.tail.len());
         self.tail.iter_mut().zip(&other.tail).for_each(|(own, &other)| *own = other.max(*own));
@@ -111,7 +111,7 @@ impl Clock {
     }
 
     /// Adds `stamp` to a clock that is not empty.
-    #[inline]
+    #[inline(always)]
     pub fn learn(&mut self, stamp: Stamp) {
         let index = stamp.thread.index();
         let time = if stamp.thread == self.own.thread {

@@ -1,12 +1,16 @@
 //! The writes to one atomic, in modification order.
 
 use super::cell::Cell;
-use super::{Clock, Stamp};
-use crate::engine::{Recycled, StepId, ThreadSet, Use};
-use std::collections::VecDeque;
+use super::{Clock, Released, Stamp};
+use crate::engine::{Recycled, StepId, Use};
 
 /// How many writes stay readable unless the model is exact.
 const KEPT: usize = 32;
+
+/// Where a write is stored. It stays there, wherever later ones land.
+pub type Slot = u32;
+
+const NOWHERE: Slot = Slot::MAX;
 
 #[derive(Default)]
 pub struct Write {
@@ -18,22 +22,30 @@ pub struct Write {
     /// Whether a read-modify-write has read it. Nothing can come between the two.
     pub taken: bool,
     /// What a reader acquires.
-    pub released: Clock,
-    /// Each thread's first read of it.
+    pub released: Released,
+    /// Each thread's first read of it, by thread.
     reads: Vec<Stamp>,
-    readers: ThreadSet,
+    older: Slot,
+    newer: Slot,
 }
 
 impl Write {
-    #[inline]
+    #[inline(always)]
     pub fn step(&self) -> StepId {
-        self.made.map_or(0, |made| made.step)
+        self.made.as_ref().map_or(0, |made| made.step)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn note_read(&mut self, by: Stamp) {
-        if self.readers.insert(by.thread) {
-            self.reads.push(by);
+        // A thread's own write says as much as any read of it.
+        if by.thread != self.by.thread && self.by.time > 0 {
+            self.note_foreign_read(by);
+        }
+    }
+
+    fn note_foreign_read(&mut self, by: Stamp) {
+        if let Err(place) = self.reads.binary_search_by_key(&by.thread, |read| read.thread) {
+            self.reads.insert(place, by);
         }
     }
 
@@ -44,12 +56,12 @@ impl Write {
     }
 }
 
+/// A list that is linked both ways. A write's *age* is the number of newer ones.
 #[derive(Default)]
 pub struct History {
-    /// A write keeps its slot here, wherever later ones land.
     slots: Recycled<Write>,
-    /// The slots, newest first, so that a write's index here is its age.
-    order: VecDeque<u32>,
+    newest: Slot,
+    oldest: Slot,
     /// How many writes are not taken. The newest never is.
     untaken: usize,
     /// Uses of the atomic as plain data.
@@ -57,88 +69,88 @@ pub struct History {
 }
 
 impl History {
+    #[inline]
     pub fn reset(&mut self, value: u64) {
-        self.slots.clear();
-        self.order.clear();
-        self.untaken = 0;
+        (self.newest, self.oldest, self.untaken) = (0, 0, 1);
         self.plain.clear();
-        let (_, write) = self.insert(0, true);
-        (write.value, write.by, write.made, write.seq_cst) = (value, Stamp::default(), None, false);
+        self.slots.clear();
+        let write = self.slots.grow();
+        (write.value, write.by, write.made) = (value, Stamp::default(), None);
+        (write.seq_cst, write.taken, write.older, write.newer) = (false, false, NOWHERE, NOWHERE);
         write.released.clear();
+        write.reads.clear();
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn len(&self) -> usize {
-        self.order.len()
+        self.slots.len()
     }
 
     /// Whether a write could land anywhere but last.
-    #[inline]
+    #[inline(always)]
     pub fn has_gaps(&self) -> bool {
         self.untaken > 1
     }
 
-    #[inline]
-    pub fn slot(&self, age: u32) -> u32 {
-        self.order[age as usize]
+    #[inline(always)]
+    pub fn slot(&self, age: u32) -> Slot {
+        (0..age).fold(self.newest, |slot, _| self.slots[slot as usize].older)
     }
 
-    #[inline]
-    pub fn get(&self, age: u32) -> &Write {
-        &self.slots[self.slot(age) as usize]
+    #[inline(always)]
+    pub fn newest(&self) -> &Write {
+        &self.slots[self.newest as usize]
     }
 
-    #[inline]
-    pub fn get_mut(&mut self, age: u32) -> &mut Write {
-        &mut self.slots[self.order[age as usize] as usize]
+    #[inline(always)]
+    pub fn get_mut(&mut self, slot: Slot) -> &mut Write {
+        &mut self.slots[slot as usize]
     }
 
     /// Newest first.
     #[inline]
     pub fn writes(&self) -> impl Iterator<Item = &Write> {
-        self.order.iter().map(|&slot| &self.slots[slot as usize])
+        std::iter::successors(Some(self.newest()), |write| self.slots.get(write.older as usize))
     }
 
-    /// The slots, oldest first.
-    pub fn slots_in_order(&self) -> impl Iterator<Item = u32> {
-        self.order.iter().rev().copied()
+    /// Oldest first.
+    pub fn slots_in_order(&self) -> impl Iterator<Item = Slot> {
+        let newer =
+            |&slot: &Slot| Some(self.slots[slot as usize].newer).filter(|&it| it != NOWHERE);
+        std::iter::successors(Some(self.oldest), newer)
     }
 
-    #[inline]
-    pub fn take(&mut self, age: u32) {
-        self.get_mut(age).taken = true;
-        self.untaken -= 1;
-    }
-
-    /// Makes room for a write straight after the one of `age`, and returns both. The caller fills
-    /// in the new one.
-    #[inline]
-    pub fn insert(&mut self, age: u32, keep_all: bool) -> (Option<&Write>, &mut Write) {
-        let previous = self.order.get(age as usize).copied();
-        let is_full = !keep_all && self.len() > KEPT && age as usize + 1 < self.len();
-        let slot = if is_full && let Some(oldest) = self.order.pop_back() {
-            self.untaken -= usize::from(!self.slots[oldest as usize].taken);
-            oldest
+    /// Makes room for a write straight after the one in `after`, which it `takes` or not. Returns
+    /// that one, and the new one for the caller to fill in.
+    #[inline(always)]
+    pub fn insert(&mut self, after: Slot, takes: bool, keep_all: bool) -> (Slot, [&mut Write; 2]) {
+        let slot = if self.len() > KEPT && !keep_all && after != self.oldest {
+            self.drop_oldest()
         } else {
             self.slots.grow();
-            self.slots.len() as u32 - 1
+            self.len() as Slot - 1
         };
-        match age {
-            0 => self.order.push_front(slot),
-            _ => self.order.insert(age as usize, slot),
+        self.untaken += usize::from(!takes);
+        let newer = self.slots[after as usize].newer;
+        match self.slots.get_mut(newer as usize) {
+            Some(newer) => newer.older = slot,
+            None => self.newest = slot,
         }
-        self.untaken += 1;
-        let (previous, write) = match previous {
-            Some(previous) => {
-                let both = self.slots.get_disjoint_mut([previous as usize, slot as usize]);
-                let [previous, write] = both.expect("the write that is followed is kept");
-                (Some(&*previous), write)
-            }
-            None => (None, &mut self.slots[slot as usize]),
+        let Ok([source, write]) = self.slots.get_disjoint_mut([after as usize, slot as usize])
+        else {
+            unreachable!("the write that is followed is kept")
         };
-        write.taken = false;
+        (source.newer, source.taken) = (slot, takes);
+        (write.older, write.newer, write.taken) = (after, newer, false);
         write.reads.clear();
-        write.readers.clear();
-        (previous, write)
+        (slot, [source, write])
+    }
+
+    #[inline(always)]
+    fn drop_oldest(&mut self) -> Slot {
+        let Write { newer, taken, .. } = self.slots[self.oldest as usize];
+        self.untaken -= usize::from(!taken);
+        self.slots[newer as usize].older = NOWHERE;
+        std::mem::replace(&mut self.oldest, newer)
     }
 }

@@ -10,12 +10,14 @@ mod blocks;
 mod cell;
 mod clock;
 mod history;
+mod released;
 mod request;
 mod seq_cst_graph;
 mod seq_cst_line;
 
 pub use atomics::Candidate;
 pub use clock::{Clock, Stamp};
+pub use released::Released;
 pub use request::Request;
 
 use crate::engine::{Race, Recycled, ThreadId, Use};
@@ -76,31 +78,31 @@ impl Memory {
         older.iter().for_each(|other| rest[0].clock.learn(other.clock.stamp()));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn clock(&self, thread: ThreadId) -> &Clock {
         &self.views[thread.index()].clock
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn stamp(&self, thread: ThreadId) -> Stamp {
         self.clock(thread).stamp()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn tick(&mut self, thread: ThreadId) {
         self.views[thread.index()].clock.tick();
     }
 
-    #[inline]
-    pub fn acquire(&mut self, thread: ThreadId, released: &Clock) {
-        self.views[thread.index()].clock.join(released);
+    #[inline(always)]
+    pub fn clock_mut(&mut self, thread: ThreadId) -> &mut Clock {
+        &mut self.views[thread.index()].clock
     }
 
     pub fn create_cell(&mut self, slot: usize) {
         self.cells.at_or_next(slot).clear();
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn use_cell(&mut self, slot: usize, using: Use, writes: bool) -> Result<(), Box<Race>> {
         self.cells[slot].access(&self.views[using.thread.index()].clock, using, writes)
     }

@@ -38,35 +38,35 @@ impl Request {
         Self { order, failure, shape: Shape::Exchange, expected }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn reads(self) -> bool {
         self.shape != Shape::Store
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn always_writes(self) -> bool {
         matches!(self.shape, Shape::Store | Shape::Update)
     }
 
     /// Whether the step writes if it finds `value`.
-    #[inline]
+    #[inline(always)]
     pub fn writes_over(self, value: u64) -> bool {
         self.always_writes() || (self.shape == Shape::Exchange && value == self.expected)
     }
 
     /// The ordering that the step has if it finds `value`.
-    #[inline]
+    #[inline(always)]
     pub fn order_over(self, value: u64) -> Ordering {
         if self.writes_over(value) { self.order } else { self.failure }
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn acquires(order: Ordering) -> bool {
     matches!(order, Acquire | AcqRel | SeqCst)
 }
 
-#[inline]
+#[inline(always)]
 pub fn releases(order: Ordering) -> bool {
     matches!(order, Release | AcqRel | SeqCst)
 }

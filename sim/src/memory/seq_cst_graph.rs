@@ -63,12 +63,10 @@ impl Graph {
     }
 
     /// Opens the entry that `access` completes.
-    #[inline]
     pub fn begin(&mut self, clock: &Clock) {
         self.entries.grow().before.copy_from(clock);
     }
 
-    #[inline]
     pub fn access(
         &mut self,
         clock: &Clock,

@@ -80,7 +80,8 @@ impl Ladder {
         let mut rungs = self.occupied & u64::MAX.checked_shl(least.into()).unwrap_or(0);
         while let Some(rung) = rungs.checked_ilog2() {
             let on_rung = || self.words.iter().map(|words| words[rung as usize]);
-            let rivals = || on_rung().zip(scene.runnable().words()).map(|(a, b)| a & b);
+            let rivals =
+                || on_rung().zip(scene.runnable().words().iter().copied()).map(|(a, b)| a & b);
             if rivals().any(|word| word != 0) {
                 let best = chance.member(rivals);
                 self.take(best);

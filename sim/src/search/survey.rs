@@ -12,10 +12,7 @@ pub struct Line(pub u32);
 impl Line {
     #[inline]
     pub fn of(op: &Op) -> Self {
-        // Addresses and paths would differ from build to build. The verb tells a lock from its
-        // unlock, which has the same site.
-        let key = op.site.line() << 12 ^ op.site.column() << 5 ^ op.action.verb.len() as u32;
-        Self(key.wrapping_mul(0x9e37_79b9))
+        Self(op.line_hash())
     }
 }
 

@@ -116,12 +116,11 @@ impl<'a> Scene<'a> {
     }
 
     /// For [`Chooser::next`]: the thread that it returns may go on, with neither `next` nor `stall`
-    /// being asked, until the run has taken `steps`. That ends early if the thread blocks or tires,
-    /// or another becomes runnable.
+    /// being asked, until the run has taken `steps`. It ends early at a switch, or when a thread
+    /// becomes runnable that was not at any offer.
     #[inline]
     pub fn lease(self, steps: StepId, cover: Cover) {
-        self.0.lease.until.set(steps);
-        self.0.lease.cover.set(cover);
+        self.0.lease.offer.set(Some((steps, cover)));
     }
 
     #[inline]

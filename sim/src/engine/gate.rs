@@ -251,7 +251,7 @@ impl World {
         for (until, threads) in gate.waiting.iter() {
             let holds = until.holds_for(gate.word);
             if holds != until.holds_for(old) && self.runnable.set_all(threads, holds) {
-                self.lease.end();
+                self.lease.meet(threads.words());
             }
         }
     }

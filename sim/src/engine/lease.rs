@@ -1,6 +1,7 @@
 //! Lets a thread run on without a question at every step.
 
-use super::{Op, StepId};
+use super::world::World;
+use super::{Op, StepId, ThreadId};
 use std::cell::Cell;
 
 /// Which steps a lease is for.
@@ -8,43 +9,60 @@ use std::cell::Cell;
 pub enum Cover {
     #[default]
     All,
-    /// Those on lines where the chooser has already let the thread go on, in this turn.
+    /// Those on lines for which the chooser has offered it since it began.
     Repeats,
 }
 
 /// The chooser's answer in advance: the running thread takes the next step, and does not stall.
 #[derive(Default)]
 pub(super) struct Lease {
-    /// Set by the chooser, which has only a shared borrow.
-    pub until: Cell<StepId>,
-    pub cover: Cell<Cover>,
-    /// Changes with the running thread, and whenever that gets a new rival.
+    /// What the chooser, which has only a shared borrow, offers with the answer that it is giving.
+    pub offer: Cell<Option<(StepId, Cover)>>,
+    until: StepId,
+    cover: Cover,
+    /// Counts the leases that have ended.
     turn: u32,
     /// The lines that have passed, each with its turn. One may push another out.
     passed: [(u32, u32); 32],
+    /// Those of the first 64 threads that the chooser has passed over in this turn.
+    rivals: u64,
 }
 
 impl Lease {
     #[inline(always)]
     pub fn covers(&self, steps: StepId, op: &Op) -> bool {
         let has_passed = |line| self.passed[place(line)] == (line, self.turn);
-        steps < self.until.get() && (self.cover.get() == Cover::All || has_passed(op.line_hash()))
+        steps < self.until && (self.cover == Cover::All || has_passed(op.line_hash()))
     }
 
-    /// Takes note that `op` was picked, and cuts the lease off at `limit`.
-    #[inline]
-    pub fn confirm(&mut self, op: &Op, begins_turn: bool, limit: StepId) {
-        self.turn = self.turn.wrapping_add(begins_turn.into());
-        *self.until.get_mut() = limit.min(self.until.get());
-        if self.cover.get() == Cover::Repeats {
-            self.passed[place(op.line_hash())] = (op.line_hash(), self.turn);
+    /// Ends the lease if one of the threads in `words` is a rival that the chooser has not seen.
+    #[inline(always)]
+    pub fn meet(&mut self, words: &[u64]) {
+        if !matches!(words, [word] if word & !self.rivals == 0) {
+            self.end();
         }
     }
 
-    /// What the chooser said no longer holds.
-    #[inline]
+    #[inline(always)]
     pub fn end(&mut self) {
-        (*self.until.get_mut(), self.turn) = (0, self.turn.wrapping_add(1));
+        (self.until, self.rivals, self.turn) = (0, 0, self.turn.wrapping_add(1));
+    }
+}
+
+impl World {
+    /// Takes up the chooser's offer, now that `next` has been picked.
+    #[inline(always)]
+    pub(super) fn renew_lease(&mut self, next: ThreadId) {
+        let lease = &mut self.lease;
+        if next != self.current || self.steps >= lease.until {
+            lease.end();
+        }
+        if let Some((until, cover)) = lease.offer.take() {
+            (lease.until, lease.cover) = (until.min(self.progress.next_check), cover);
+            lease.rivals |= self.runnable.words()[0];
+            let line = self.threads[next.index()].op.line_hash();
+            lease.passed[place(line)] = (line, lease.turn);
+        }
     }
 }
 

@@ -50,7 +50,7 @@ impl Progress {
 /// How one thread is getting on.
 pub(super) struct Pace {
     /// How many steps it has taken since the run last moved on, as of step `latest`.
-    idle: u32,
+    pub idle: u32,
     latest: StepId,
     /// After how many more steps it tires, whatever they do.
     stamina: u32,

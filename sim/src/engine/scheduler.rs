@@ -133,7 +133,6 @@ impl World {
     /// The thread that takes the next step, or `None` if none ever can.
     pub(super) fn pick(&mut self) -> Option<ThreadId> {
         loop {
-            self.lease.until.set(0);
             if !self.runnable.contains(self.current) && self.runnable.is_empty() {
                 if !self.pass_time(false) {
                     return None;
@@ -142,10 +141,10 @@ impl World {
                 return None;
             } else if let Some(next) = self.ask_next() {
                 if !self.ask_stall(next) {
-                    let (op, limit) = (&self.threads[next.index()].op, self.progress.next_check);
-                    self.lease.confirm(op, next != self.current, limit);
+                    self.renew_lease(next);
                     return Some(next);
                 }
+                self.lease.offer.take();
                 self.stall(next);
             } else {
                 self.pass_time(true);

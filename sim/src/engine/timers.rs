@@ -82,7 +82,7 @@ impl World {
         let leaps = spinning && self.progress.watches_clock();
         self.progress.pass_time(self.steps);
         // It gets to look at the new time before any more passes.
-        self.threads[self.current.index()].idle = 0;
+        self.threads[self.current.index()].pace.idle = 0;
         if self.time_stalls() {
             return true;
         }

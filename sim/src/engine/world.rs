@@ -179,7 +179,7 @@ impl World {
     #[inline]
     pub fn make_runnable(&mut self, thread: ThreadId) {
         self.runnable.insert(thread);
-        self.lease.end();
+        self.lease.meet(self.runnable.words());
     }
 
     /// Whether anybody is told what each step did.

@@ -2,7 +2,7 @@
 
 use super::thread::ThreadId;
 use super::{expect_run_of, run_of};
-use crate::engine::{Access, Action, GateRef, NEVER, Run, Side, Until};
+use crate::engine::{Access, Action, GateRef, NEVER, Object, Run, Side, Until};
 use std::panic::Location;
 
 /// The number of the current thread in its run, from 0, or `None` outside a run.
@@ -14,6 +14,19 @@ pub fn current_thread() -> Option<usize> {
 /// The number of `thread`, if it is of the current run.
 pub fn thread_number(thread: ThreadId) -> Option<usize> {
     thread.in_this_run().map(|(_, thread)| thread.index())
+}
+
+/// Makes all that came before earlier calls in this run happen before what follows this one.
+#[track_caller]
+pub fn follow_earlier_fences() {
+    static FENCES: Object = Object::new();
+    static FOLLOW: Action = Action::new("follow the earlier", "fences", Access::Write);
+    if let Some(run) = Run::current() {
+        run.step(run.gate(&FENCES, 0), &FOLLOW, Location::caller(), NEVER, |gate| {
+            gate.acquire(Side::First);
+            gate.release(Side::First);
+        });
+    }
 }
 
 /// A token like that of `park`, which belongs to no thread and is never missed or made up.

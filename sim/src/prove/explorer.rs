@@ -1,7 +1,7 @@
 //! The chooser of an exhaustive search: it follows the log, and then extends it.
 
 use super::Limits;
-use super::log::{Branch, Fate, Index, Log, Picked};
+use super::log::{Branch, Fate, Index, Log, Node, Picked};
 use super::races::Races;
 use super::waits::{Waiting, Waits};
 use crate::engine::{Access, Chooser, Fault, Op, Outcome, Pick, Rules, Scene, Site, ThreadId};
@@ -62,9 +62,9 @@ impl<'a> Explorer<'a> {
         Self {
             limits,
             stalls: rules.allows(Fault::Stall),
-            log: Log::default(),
+            log: Log::new(limits.like_loom),
             races: Races::default(),
-            waits: Waits::new(limits.trust_yields),
+            waits: Waits::default(),
             scratch: Vec::new(),
             cursor: 0,
             picks: 0,
@@ -128,12 +128,19 @@ impl<'a> Explorer<'a> {
         let (current, ages_before) = (scene.current(), self.log.ages.len());
         let others = scene.runnable().iter().filter(|&thread| thread != current);
         let (mut is_held_back, mut is_unlucky) = (false, false);
-        for thread in
-            scene.runnable().contains(current).then_some(current).into_iter().chain(others)
-        {
+        let yielder = self.log.yielder(scene).filter(|&it| scene.runnable().contains(it));
+        let threads =
+            scene.runnable().contains(current).then_some(current).into_iter().chain(others);
+        for thread in threads.filter(|&thread| Some(thread) != yielder).chain(yielder) {
+            let jumps_queue = Some(thread) == yielder && is_held_back;
+            if jumps_queue && !self.may_jump_queue(scene, thread) {
+                break;
+            }
             match self.readiness(scene, thread) {
                 Readiness::Ready(waiting) => {
                     self.add_node(scene, thread, waiting, ages_before);
+                    let index = self.len() - 1;
+                    self.log.nodes[index].preemptions += u32::from(jumps_queue);
                     return Ok(Some(thread));
                 }
                 Readiness::Waiting => {}
@@ -155,6 +162,17 @@ impl<'a> Explorer<'a> {
         Ok(next)
     }
 
+    /// Whether `yielder` may go on although others could: it does so by preempting one of them.
+    fn may_jump_queue(&self, scene: Scene<'_>, yielder: ThreadId) -> bool {
+        let is_postponed = |thread: ThreadId| {
+            let hold = self.log.lanes[thread.index()].hold;
+            self.log.postponement(hold, Index::MAX).is_some()
+        };
+        self.limits.preemption_bound.is_none_or(|most| self.log.preemptions() < most)
+            && scene.runnable().iter().any(is_postponed)
+            && self.log.could_have_given_way(yielder)
+    }
+
     fn readiness(&mut self, scene: Scene<'_>, thread: ThreadId) -> Readiness {
         let Some(op) = scene.op(thread) else { return Readiness::HeldBack };
         let waiting = self.waits.waiting(&self.log, scene, thread);
@@ -174,6 +192,7 @@ impl<'a> Explorer<'a> {
 
         let postponed = self.log.postponement(hold, Index::MAX);
         let is_new = |step| postponed.is_none() || self.log.node_of(step) > postponed;
+        let is_overtaken = postponed.is_some_and(|it| self.log.reads_ahead_of(it).next().is_some());
         let old_value =
             waiting.and_then(|waiting| waiting.old_value).filter(|_| op.request.reads());
         let may_be_stale = waiting.is_none_or(|waiting| waiting.has_news_ahead);
@@ -181,8 +200,16 @@ impl<'a> Explorer<'a> {
         ages.clear();
         ages.extend(scene.candidates(thread).filter(|write| {
             let is_fruitless = Some(write.value) == old_value && !may_be_stale;
-            is_new(write.step) && (!is_fruitless || (write.age == 0 && must_go))
+            (is_new(write.step) || (is_overtaken && op.request.writes_over(write.value)))
+                && (!is_fruitless || (write.age == 0 && must_go))
         }));
+        if self.log.like_loom {
+            ages.retain(|write| {
+                let is_stale_read = write.age > 0 && !op.request.writes_over(write.value);
+                let hider = is_stale_read.then(|| self.log.hider(thread, op, write.step)).flatten();
+                hider.inspect(|&hider| self.log.race_with_hider(hider, thread, op)).is_none()
+            });
+        }
         // A loop shows whether it ends only if it is first given nothing new.
         if ages.len() > 1 && waiting.is_none() && op.request.reads() {
             let old_value = self.waits.old_value(&self.log, thread, op);
@@ -203,10 +230,11 @@ impl<'a> Explorer<'a> {
         waiting: Option<Waiting>,
         ages: usize,
     ) {
-        let Limits { preemption_bound, fault_budget, reduction, .. } = *self.limits;
+        let Limits { preemption_bound, fault_budget, reduction, like_loom, .. } = *self.limits;
         let Some(op) = scene.op(thread) else { return };
         let last = self.log.nodes.last().filter(|last| last.done && last.thread == thread);
-        let stretch = last.filter(|last| last.access != Access::Hint && last.time == scene.now());
+        let yields = |last: &Node| if like_loom { op.action.access } else { last.access };
+        let stretch = last.filter(|last| yields(last) != Access::Hint && last.time == scene.now());
         let stretch = stretch.map(|last| last.stretch);
         let in_frozen_turn = waiting.is_some_and(|it| !it.begins_turn && !it.has_news)
             && self.log.latest_of(thread).is_some_and(|latest| latest.frozen);

@@ -39,9 +39,11 @@ impl Log {
         let mut since = self.nodes[hold + 1..].iter().filter(|it| it.fate == Fate::Taken);
         match node.fate {
             Fate::Deferred if !reduces => since.next().is_some(),
-            Fate::Deferred => {
-                since.any(|it| node.rivals.iter().any(|&rival| std::ptr::eq(rival, it.op.site)))
-            }
+            Fate::Deferred => since.any(|it| {
+                node.rivals.iter().any(|&rival| std::ptr::eq(rival, it.op.site))
+                    || (self.like_loom && it.access == Access::Hint)
+                    || self.yielder(scene).is_some()
+            }),
             Fate::Postponed => self.has_met_conflict(scene, hold),
             _ => scene.now() > node.time,
         }
@@ -53,7 +55,10 @@ impl Log {
         let mut since = self.back_from(self.latest_on(op.object)).take_while(|it| it.0 > postponed);
         let is_now_last = |it| is_last_reference(scene.value(it)) && !is_last_reference(*before);
         match *class {
-            Class::Weak => since.any(|(_, node)| node.writes()),
+            Class::Weak => {
+                since.any(|(_, node)| node.writes())
+                    || self.reads_ahead_of(postponed).next().is_some()
+            }
             _ if op.action.access == Access::CountDown && op.object.is_some_and(is_now_last) => {
                 true
             }

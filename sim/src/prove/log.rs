@@ -174,6 +174,7 @@ pub struct Chain {
 
 #[derive(Default)]
 pub struct Log {
+    pub like_loom: bool,
     pub nodes: Recycled<Node>,
     pub picks: Vec<Picked>,
     pub ages: Vec<u32>,
@@ -184,6 +185,10 @@ pub struct Log {
 }
 
 impl Log {
+    pub fn new(like_loom: bool) -> Self {
+        Self { like_loom, ..Self::default() }
+    }
+
     pub fn chain(&self, object: Option<ObjectId>) -> Option<Chain> {
         *self.chains.get(object?.index())?
     }
@@ -206,10 +211,14 @@ impl Log {
         self.taken.get((step as usize).checked_sub(1)?).copied()
     }
 
+    pub fn preemptions(&self) -> u32 {
+        let cost = |last: &Node| last.preemptions + u32::from(last.preempts && last.holds_back());
+        self.nodes.last().map_or(0, cost)
+    }
+
     /// Adds a node with no branches. Its ages are those pushed since `ages_before`.
     pub fn push(&mut self, thread: ThreadId, op: &Op, time: Time, ages_before: usize) -> &mut Node {
-        let cost = |last: &Node| last.preemptions + u32::from(last.preempts && last.holds_back());
-        let (index, preemptions) = (self.nodes.len(), self.nodes.last().map_or(0, cost));
+        let (index, preemptions) = (self.nodes.len(), self.preemptions());
         let node = self.nodes.grow();
         (node.thread, node.op, node.time, node.fate) = (thread, *op, time, Fate::Taken);
         (node.ages, node.ages_before) = (ages_before..self.ages.len(), ages_before);

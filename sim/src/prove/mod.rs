@@ -18,6 +18,7 @@
 mod explorer;
 mod holds;
 mod log;
+mod loom;
 mod races;
 mod waits;
 
@@ -35,8 +36,8 @@ pub struct Limits {
     pub time: Option<Duration>,
     /// Off, every order of all steps is tried.
     pub reduction: bool,
-    /// Takes a loop that yields and changes nothing to be waiting, without trying whether it ends.
-    pub trust_yields: bool,
+    /// Leaves out the executions that loom does.
+    pub like_loom: bool,
     /// Off, a run that strays from its schedule is passed over.
     pub strict_replay: bool,
 }

@@ -162,7 +162,7 @@ fn open_branches(log: &mut Log, later: &Later<'_>, found: &mut Vec<Index>) {
     }
 }
 
-fn hold_back(log: &mut Log, index: Index, rival: &Op) {
+pub fn hold_back(log: &mut Log, index: Index, rival: &Op) {
     let node = &mut log.nodes[index];
     node.postpone.wanted = true;
     let stretch = node.stretch;
@@ -255,6 +255,7 @@ fn find_missed_reads(log: &Log, later: &Later<'_>, found: &mut Vec<Index>) {
             log.postponement(later.hold, index).is_none_or(|postponed| {
                 let mut between = log.back_from(next).take_while(|it| it.0 > postponed);
                 between.any(|(_, node)| node.writes())
+                    || log.reads_ahead_of(postponed).any(|it| !it.clock.knows(node.clock.stamp()))
             })
         };
         if node.access != Access::Store && writes_without_it && is_free() {

@@ -61,7 +61,7 @@ pub struct Spin {
     history: u64,
     hints_in_row: u32,
     /// The node of its latest hint.
-    hinted: Option<Index>,
+    pub hinted: Option<Index>,
     /// How many marks in a row have been repeats.
     repeats: u32,
     wait: Option<Wait>,
@@ -89,7 +89,6 @@ pub struct Waiting {
 
 #[derive(Default)]
 pub struct Waits {
-    trusts_yields: bool,
     /// The histories after which a thread waits, with the length of its turn.
     known: FxHashMap<u64, usize>,
     familiar_sites: FxHashSet<usize>,
@@ -99,10 +98,6 @@ pub struct Waits {
 }
 
 impl Waits {
-    pub fn new(trusts_yields: bool) -> Self {
-        Self { trusts_yields, ..Self::default() }
-    }
-
     pub fn begin_run(&mut self) {
         self.picks.clear();
     }
@@ -147,42 +142,25 @@ impl Waits {
     /// The wait that `op` belongs to, after a step that left `spin`.
     #[inline]
     fn wait(&self, log: &Log, thread: ThreadId, spin: &Spin, op: &Op) -> Option<Wait> {
-        if spin.wait.is_none() && self.known.is_empty() && !self.trusts_yields {
+        if spin.wait.is_none() && self.known.is_empty() {
             return None;
         }
         let marks = &log.lanes[thread.index()].marks;
         let begins = || {
-            let known = self.known.get(&self.identity(thread, spin.history)).copied();
-            let period = known.or_else(|| self.trusted_period(log, thread, spin, op))?;
+            let period = *self.known.get(&self.identity(thread, spin.history))?;
             (period <= marks.len()).then_some(Wait { start: marks.len(), period })
         };
         let wait = spin.wait.or_else(begins)?;
         let is_next = marks[marks.len() - wait.period].key == key(log, thread, spin.hinted, op);
-        (is_next && self.is_marked(spin, op)).then_some(wait)
+        (is_next && Self::is_marked(spin, op)).then_some(wait)
     }
 
     fn identity(&self, thread: ThreadId, history: u64) -> u64 {
         history ^ self.picks.get(thread.index()).unwrap_or(&0)
     }
 
-    fn is_marked(&self, spin: &Spin, op: &Op) -> bool {
-        let back_off = if self.trusts_yields { 2 } else { BACK_OFF };
-        op.action.access != Access::Hint || !(1..back_off).contains(&spin.hints_in_row)
-    }
-
-    /// The length of the turn that has just ended in a yield, if it only read or only repeated.
-    fn trusted_period(&self, log: &Log, thread: ThreadId, spin: &Spin, op: &Op) -> Option<usize> {
-        if !self.trusts_yields || spin.hints_in_row == 0 {
-            return None;
-        }
-        let key = key(log, thread, spin.hinted, op);
-        if key.site == 0 {
-            return Some(1);
-        }
-        let turn = recent(log, thread).skip(1).take_while(|mark| mark.key.site != 0);
-        let period = 2 + turn.enumerate().filter(|(_, mark)| mark.key == key).last()?.0;
-        let only_read = recent(log, thread).take(period).all(|mark| !mark.changes);
-        (only_read || spin.repeats as usize >= period).then_some(period)
+    fn is_marked(spin: &Spin, op: &Op) -> bool {
+        op.action.access != Access::Hint || !(1..BACK_OFF).contains(&spin.hints_in_row)
     }
 
     /// Takes in the step of the last node. If that shows its thread to have been waiting, returns
@@ -193,7 +171,7 @@ impl Waits {
         let (thread, op, is_hint) = (node.thread, &node.op, node.access == Access::Hint);
         let first = Spin { history: thread.0.into(), ..Spin::default() };
         let last = log.latest_of(thread).map_or(first, |latest| latest.spin);
-        let mut spin = Spin { is_marked: self.is_marked(&last, op), ..last };
+        let mut spin = Spin { is_marked: Self::is_marked(&last, op), ..last };
         spin.hints_in_row = if is_hint { last.hints_in_row + 1 } else { 0 };
         spin.hinted = if is_hint { Some(index) } else { last.hinted };
         if spin.is_marked {

@@ -79,10 +79,10 @@ impl Sim {
         Self { reduction: on, ..self }
     }
 
-    /// Whether `prove` takes every yield to mean that the thread waits for another, as loom does.
+    /// Whether `prove` leaves out the executions that loom does, for the sake of loom's stand-in.
     #[doc(hidden)]
-    pub fn trust_yields(self, on: bool) -> Self {
-        Self { trust_yields: on, ..self }
+    pub fn like_loom(self, on: bool) -> Self {
+        Self { like_loom: on, ..self }
     }
 
     /// Whether `prove` fails a program that does not repeat its steps under the same schedule.
@@ -106,7 +106,7 @@ impl Sim {
             // The environment's budget is for sampling, which can stop at any time.
             time: self.time,
             reduction: self.reduction,
-            trust_yields: self.trust_yields,
+            like_loom: self.like_loom,
             strict_replay: self.strict_replay,
         };
         let mut tally = Tally::default();
@@ -147,6 +147,9 @@ fn bounds(limits: &Limits, proof: &Proof) -> String {
     match limits.preemption_bound {
         Some(bound) => text += &format!(" and {}", counted(bound.into(), "preemption")),
         None => text += " and any number of preemptions",
+    }
+    if limits.like_loom {
+        text += ", under loom's rules for yields and stale reads";
     }
     if proof.has_waits {
         text += ", skipping the fruitless turns of loops that wait";

@@ -43,7 +43,7 @@ pub struct Sim {
     pub(super) fault_budget: u32,
     pub(super) max_executions: Option<u64>,
     pub(super) reduction: bool,
-    pub(super) trust_yields: bool,
+    pub(super) like_loom: bool,
     pub(super) strict_replay: bool,
 }
 
@@ -71,7 +71,7 @@ impl Sim {
             fault_budget: 1,
             max_executions: None,
             reduction: true,
-            trust_yields: false,
+            like_loom: false,
             strict_replay: true,
         }
     }

@@ -74,6 +74,8 @@ impl Condvar {
     }
 }
 
-fn timed<T>(result: LockResult<(sync::MutexGuard<'_, T>, sync::WaitTimeoutResult)>) -> Timed<'_, T> {
+fn timed<T>(
+    result: LockResult<(sync::MutexGuard<'_, T>, sync::WaitTimeoutResult)>,
+) -> Timed<'_, T> {
     map(result, |(guard, result)| (MutexGuard(guard), WaitTimeoutResult(result.timed_out())))
 }

@@ -118,7 +118,7 @@ impl Builder {
     }
 
     fn sim(&self) -> Sim {
-        let mut sim = settings::sim().trust_yields(!is_strict());
+        let mut sim = settings::sim().like_loom(!is_strict());
         if let Some(bound) = self.preemption_bound {
             sim = sim.preemption_bound(bound.try_into().unwrap_or(u32::MAX));
         }

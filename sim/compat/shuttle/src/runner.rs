@@ -120,7 +120,7 @@ impl<'a> Test<'a> {
     #[track_caller]
     fn exhaust(&self, sim: Sim, max_runs: Option<u64>) -> Result<(), Failure> {
         let budget = Budget::new(max_runs, self.config.max_time);
-        let proof = budget.limit(sim.clone()).trust_yields(!is_strict());
+        let proof = budget.limit(sim.clone());
         match proof.try_prove(|| self.execute(Randomness::Fixed)) {
             Err(failure) if budget.explains(&failure, self.runs.load(SeqCst)) => return Ok(()),
             outcome => self.conclude(outcome)?,

@@ -1,8 +1,8 @@
 //! Synchronisation, as in [`std::sync`]. `Arc` is std's own, and atomics are sequentially consistent.
 
 pub use replait::sync::{Barrier, BarrierWaitResult, Once, OnceState, atomic};
-pub use replait_compat::locks::{Mutex, MutexGuard, RwLock, RwLockReadGuard, RwLockWriteGuard};
 pub use replait_compat::condvar::{Condvar, WaitTimeoutResult};
+pub use replait_compat::locks::{Mutex, MutexGuard, RwLock, RwLockReadGuard, RwLockWriteGuard};
 pub use std::sync::{Arc, LockResult, PoisonError, TryLockError, TryLockResult, Weak};
 
 /// Channels, as in [`std::sync::mpsc`].

@@ -4,9 +4,19 @@
 //! finds an atomic through a pointer which was published too weakly has a race.
 
 pub use replait::hint::spin_loop as spin_loop_hint;
-pub use replait::sync::atomic::{Ordering, fence};
+pub use replait::sync::atomic::Ordering;
 
+use replait_compat::settings::is_strict;
 use std::fmt;
+
+/// [`std::sync::atomic::fence`]. As in loom, a `SeqCst` one synchronises with all earlier ones.
+#[track_caller]
+pub fn fence(order: Ordering) {
+    replait::sync::atomic::fence(order);
+    if order == Ordering::SeqCst && !is_strict() {
+        replait::adapters::follow_earlier_fences();
+    }
+}
 
 /// Methods that call replait's of the same name.
 macro_rules! forward {

@@ -1,0 +1,93 @@
+//! The executions that loom leaves out, for the sake of tests that were written against it.
+//!
+//! **A yield gives way.** Another thread takes a step before the yielder does, if one can. The
+//! yield's own step stands for the return from it, and so begins a stretch of running.
+//!
+//! **Some reads are never stale.** A newer write *hides* an older one from
+//!
+//! - a compare-exchange that fails, if it is a read-modify-write of the older one,
+//! - a SeqCst load, if both are SeqCst,
+//! - a thread that had come across the older one before it yielded.
+//!
+//! Such a read can still come first, so it races with the write, which is then postponed like any
+//! other step. That takes a preemption, as it does in loom. Were the stale read free, a retry loop
+//! would branch on every write that it has missed, whatever the bound.
+
+use super::log::{Index, Log, Node};
+use super::races::hold_back;
+use crate::engine::{Access, Op, Scene, StepId, ThreadId};
+use std::sync::atomic::Ordering::SeqCst;
+
+/// A step that only reads the write of `source`.
+struct Read<'a> {
+    thread: ThreadId,
+    op: &'a Op,
+    source: StepId,
+    /// The node of its thread's latest yield.
+    hinted: Option<Index>,
+}
+
+impl Log {
+    /// The thread that has announced a yield, if none has taken a step since.
+    pub fn yielder(&self, scene: Scene<'_>) -> Option<ThreadId> {
+        let yields = |op: &Op| op.action.access == Access::Hint;
+        Some(scene.current()).filter(|&it| self.like_loom && scene.op(it).is_some_and(yields))
+    }
+
+    /// Whether another thread has taken a step that could as well have come after `yielder`'s yield.
+    pub fn could_have_given_way(&self, yielder: ThreadId) -> bool {
+        let Some(own) = self.latest_of(yielder) else { return false };
+        let mut latest = self.lanes.iter().filter_map(|lane| lane.steps.last());
+        latest.any(|&index| !own.clock.knows(self.nodes[index].clock.stamp()))
+    }
+
+    /// The first write that hides that of `source` from `op`, which `thread` has announced.
+    pub fn hider(&self, thread: ThreadId, op: &Op, source: StepId) -> Option<Index> {
+        let read = Read { thread, op, source, hinted: self.latest_of(thread)?.spin.hinted };
+        let older = self.node_of(source);
+        let follows =
+            |node: &Node| older.is_none_or(|it| node.clock.knows(self.nodes[it].clock.stamp()));
+        let since = self.back_from(self.latest_on(op.object)).take_while(|it| Some(it.0) > older);
+        let hides = |node: &Node| {
+            let updates_it = node.access == Access::Update && node.source == source;
+            node.writes() && follows(node) && self.heeds(&read, &node.op, updates_it)
+        };
+        since.filter(|(_, node)| hides(node)).last().map(|(index, _)| index)
+    }
+
+    /// Tries `op`, which `thread` has announced, before its `hider` as well, if it could go there.
+    pub fn race_with_hider(&mut self, hider: Index, thread: ThreadId, op: &Op) {
+        let stamp = self.nodes[hider].clock.stamp();
+        if !self.latest_of(thread).is_some_and(|latest| latest.clock.knows(stamp)) {
+            hold_back(self, hider, op);
+        }
+    }
+
+    /// The reads since a write was `postponed` that it would have hidden their writes from.
+    pub fn reads_ahead_of(&self, postponed: Index) -> impl Iterator<Item = &Node> {
+        let write = &self.nodes[postponed].op;
+        let applies = self.like_loom && write.action.access != Access::Load;
+        let since = self.back_from(self.latest_on(write.object).filter(|_| applies));
+        since.take_while(move |it| it.0 > postponed).map(|it| it.1).filter(move |node| {
+            let Node { thread, ref op, source, ref spin, .. } = **node;
+            let read = Read { thread, op, source, hinted: spin.hinted };
+            node.access == Access::Load && self.heeds(&read, write, write.request.reads())
+        })
+    }
+
+    /// Whether `read` cannot pass over the newer `write`, which perhaps `updates_it`.
+    fn heeds(&self, read: &Read<'_>, write: &Op, updates_it: bool) -> bool {
+        let older = self.node_of(read.source);
+        let is_seq_cst = || older.is_some_and(|it| self.nodes[it].op.request.order == SeqCst);
+        let came_across = |(index, node): (Index, &Node)| {
+            let has_read = node.access == Access::Load && node.source == read.source;
+            node.thread == read.thread
+                && Some(index) < read.hinted
+                && (has_read || Some(index) == older)
+        };
+        (updates_it && read.op.action.access == Access::Update)
+            || (read.op.request.failure == SeqCst && write.request.order == SeqCst && is_seq_cst())
+            || (read.hinted.is_some()
+                && self.back_from(self.latest_on(read.op.object)).any(came_across))
+    }
+}

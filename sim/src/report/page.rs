@@ -136,12 +136,12 @@ impl Page<'_> {
             _ => "",
         };
         let links = String::from_iter(links.iter().map(|(link, row)| format!("{link:?}:{row} ")));
-        let (lane, time, text) = (self.lanes[thread], words::time(*time), row.summary());
-        let text = escape(&text);
+        let (lane, time, text) = (self.lanes[thread], words::time(*time), escape(&row.text));
+        let sequel = row.sequel();
         write!(
             self.html,
             "<div class=row><time>{time}</time><p id=r{index} class='{mark} {role}' \
-             style=--lane:{lane} data-links='{links}'>{text}"
+             style=--lane:{lane} data-links='{links}'>{text}<span>{sequel}</span>"
         )?;
         if let Some(place) = place {
             let brief = |code: &str| String::from_iter(code.trim().chars().take(160));

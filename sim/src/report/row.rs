@@ -90,9 +90,9 @@ impl Row {
         (self.mark, self.is_pinned) = (Some(mark), true);
     }
 
-    /// The text, where the next row may be folded.
-    pub fn summary(&self) -> String {
-        format!("{}{}", self.text, if self.is_brief { ", then unlock" } else { "" })
+    /// What stands for the next row while that is folded.
+    pub fn sequel(&self) -> &'static str {
+        if self.is_brief { ", then unlock" } else { "" }
     }
 
     /// Whether it hangs under the row above.

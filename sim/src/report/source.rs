@@ -22,11 +22,16 @@ impl Sources {
         lines.get((place.line as usize).wrapping_sub(1)).map_or("", String::as_str)
     }
 
-    /// The call at `place`, such as `self.queue.lock()`, or the whole line if it has no column.
+    /// The call at `place`, such as `self.queue.lock()`.
     pub fn call(&mut self, place: &Place) -> String {
         let line = self.line(place);
         let column = line.char_indices().nth((place.column as usize).wrapping_sub(1));
-        inert(column.map_or(line, |(at, _)| call_around(line, at)).trim())
+        match (column, line.split_once('"')) {
+            (Some((at, _)), _) => inert(call_around(line, at).trim()),
+            // A panic or an event, whose message is in the report already.
+            (None, Some((code, _))) => inert(code.trim_start()) + "…",
+            (None, None) => inert(line.trim()),
+        }
     }
 }
 

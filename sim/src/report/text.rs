@@ -105,7 +105,7 @@ impl Entry {
     }
 
     fn of(story: &Story, row: &Row, style: Style) -> Self {
-        let text = if style.unfolded { row.text.clone() } else { row.summary() };
+        let text = if style.unfolded { row.text.clone() } else { row.text.clone() + row.sequel() };
         Self {
             time: words::time(row.time),
             thread: shorten(story.cast.thread(row.thread), WIDEST_THREAD),

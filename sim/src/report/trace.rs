@@ -75,7 +75,7 @@ impl Trace {
 }
 
 fn announce(story: &Story, row: &Row, level: Level) {
-    let summary = row.summary();
+    let summary = row.text.clone() + row.sequel();
     let (level, text) = match row.role {
         Role::Log(level) => (level, row.text.split_once(' ').map_or("", |(_, text)| text)),
         _ => (level, summary.as_str()),

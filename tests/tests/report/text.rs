@@ -70,6 +70,7 @@ fn the_report_quotes_each_call_and_the_trace_does_not() {
         assert!(report.lines().any(|row| row.contains(step) && row.ends_with(code)), "{report}");
         assert!(!format!("{} {}", failure.trace(), failure.snapshot()).contains(code));
     }
+    assert!(report.contains("assert!(sum == 1, …"), "{report}");
 }
 
 #[test]

@@ -7,6 +7,7 @@ use crate::{Eventual, Executor, Failure, Future, Inline, Outcome, Panic};
 use std::convert::Infallible;
 use std::fmt;
 use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
 
 /// A task that will do `work`. Building on it allocates nothing and synchronises nothing.
 ///
@@ -68,11 +69,45 @@ pub trait Plan: Send + 'static {
 }
 
 /// The steps that follow, which are given the executor in case they have to wait.
-pub trait Rest<T, E, U, F, X>: FnOnce(Outcome<T, E>, X) -> Future<U, F> + Send + 'static {}
+///
+/// These are not closures, since a closure's type names its capture's twice, and the compiler's
+/// work would double with each step.
+pub trait Rest<T, E, U, F, X>: Send + 'static {
+    fn feed(self, input: Outcome<T, E>, executor: X) -> Future<U, F>;
+}
 
-impl<T, E, U, F, X, R> Rest<T, E, U, F, X> for R where
-    R: FnOnce(Outcome<T, E>, X) -> Future<U, F> + Send + 'static
+struct End;
+
+impl<T, E, X> Rest<T, E, T, E, X> for End {
+    #[inline]
+    fn feed(self, input: Outcome<T, E>, _: X) -> Future<T, E> {
+        Future::completed(input)
+    }
+}
+
+/// A step that gives a `Future<T, E>`, and those that follow it.
+struct Before<W, R, T, E>(W, R, PhantomData<(T, E)>);
+
+impl<A, B, T, E, U, F, X, W, R> Rest<A, B, U, F, X> for Before<W, R, T, E>
+where
+    W: Work<A, B, T, E>,
+    R: Rest<T, E, U, F, X>,
+    T: Send + 'static,
+    E: Send + 'static,
+    U: Send + 'static,
+    F: Send + 'static,
+    X: Executor + Clone + Send + 'static,
 {
+    #[inline]
+    fn feed(self, input: Outcome<A, B>, executor: X) -> Future<U, F> {
+        let Self(work, rest, _) = self;
+        match node::apply(work, input).into_state().refresh() {
+            State::Ready(output) => rest.feed(output, executor),
+            state => Future { state, executor: executor.clone() }
+                .step(|output| rest.feed(output, executor))
+                .into_eager(),
+        }
+    }
 }
 
 struct Start<E>(PhantomData<E>);
@@ -88,7 +123,7 @@ impl<E: Send + 'static> Plan for Start<E> {
         executor: X,
         rest: impl Rest<(), E, U, F, X>,
     ) -> Future<U, F> {
-        rest(input.map_err(|failure| failure.map(|never| match never {})), executor)
+        rest.feed(input.map_err(|failure| failure.map(|never| match never {})), executor)
     }
 }
 
@@ -112,39 +147,30 @@ where
         rest: impl Rest<T, E, U, F, X>,
     ) -> Future<U, F> {
         let Self(earlier, work, _) = self;
-        earlier.feed(input, executor, |input, executor: X| {
-            match node::apply(work, input).into_state().refresh() {
-                State::Ready(output) => rest(output, executor),
-                state => Future { state, executor: executor.clone() }
-                    .step(|output| rest(output, executor))
-                    .into_eager(),
-            }
-        })
+        earlier.feed(input, executor, Before(work, rest, PhantomData))
     }
 }
 
 /// The steps are those of [`Future`].
 impl<P: Plan, X: Executor + Clone + Send + 'static> Task<P, X> {
     #[inline]
-    fn into_parts(mut self) -> (P, X) {
-        self.0.take().expect("a task has its plan until it is consumed")
+    fn into_parts(self) -> (P, X) {
+        ManuallyDrop::new(self).0.take().expect("a task has its plan until it is consumed")
     }
 
+    /// Takes parts, since a task that could be dropped here would have its whole chain compiled.
     #[inline]
     fn step<U: Send + 'static, F: Send + 'static>(
-        self,
+        (plan, executor): (P, X),
         work: impl Work<P::Value, P::Error, U, F>,
     ) -> Task<impl Plan<Value = U, Error = F>, X> {
-        let (plan, executor) = self.into_parts();
         Task(Some((Then(plan, work, PhantomData), executor)))
     }
 
     #[inline]
     #[track_caller]
     fn launch((plan, executor): (P, X), input: Outcome<()>) -> Future<P::Value, P::Error, X> {
-        Future::completed(input)
-            .via(executor.clone())
-            .step(|input| plan.feed(input, executor, |output, _| Future::completed(output)))
+        Future::completed(input).via(executor.clone()).step(|input| plan.feed(input, executor, End))
     }
 
     /// Makes `executor` the one that the whole task runs on.
@@ -180,7 +206,7 @@ impl<P: Plan, X: Executor + Clone + Send + 'static> Task<P, X> {
         self,
         step: impl FnOnce(P::Value) -> U + Send + 'static,
     ) -> Task<impl Plan<Value = U, Error = P::Error>, X> {
-        self.step(kinds::then(step))
+        Self::step(self.into_parts(), kinds::then(step))
     }
 
     /// See [`Future::and_then`].
@@ -189,7 +215,7 @@ impl<P: Plan, X: Executor + Clone + Send + 'static> Task<P, X> {
         self,
         step: impl FnOnce(P::Value) -> R + Send + 'static,
     ) -> Task<impl Plan<Value = R::Value, Error = P::Error>, X> {
-        self.step(kinds::and_then(step))
+        Self::step(self.into_parts(), kinds::and_then(step))
     }
 
     /// See [`Future::recover`].
@@ -198,7 +224,7 @@ impl<P: Plan, X: Executor + Clone + Send + 'static> Task<P, X> {
         self,
         step: impl FnOnce(P::Error) -> R + Send + 'static,
     ) -> Task<impl Plan<Value = P::Value, Error = P::Error>, X> {
-        self.step(kinds::recover(step))
+        Self::step(self.into_parts(), kinds::recover(step))
     }
 
     /// See [`Future::recover_panic`].
@@ -207,7 +233,7 @@ impl<P: Plan, X: Executor + Clone + Send + 'static> Task<P, X> {
         self,
         step: impl FnOnce(Panic) -> R + Send + 'static,
     ) -> Task<impl Plan<Value = P::Value, Error = P::Error>, X> {
-        self.step(kinds::recover_panic(step))
+        Self::step(self.into_parts(), kinds::recover_panic(step))
     }
 
     /// See [`Future::or_else`].
@@ -216,7 +242,7 @@ impl<P: Plan, X: Executor + Clone + Send + 'static> Task<P, X> {
         self,
         step: impl FnOnce(Failure<P::Error>) -> R + Send + 'static,
     ) -> Task<impl Plan<Value = P::Value, Error = R::Error>, X> {
-        self.step(kinds::or_else(step))
+        Self::step(self.into_parts(), kinds::or_else(step))
     }
 
     /// See [`Future::map_err`].
@@ -225,7 +251,7 @@ impl<P: Plan, X: Executor + Clone + Send + 'static> Task<P, X> {
         self,
         step: impl FnOnce(P::Error) -> F + Send + 'static,
     ) -> Task<impl Plan<Value = P::Value, Error = F>, X> {
-        self.step(kinds::map_err(step))
+        Self::step(self.into_parts(), kinds::map_err(step))
     }
 
     /// See [`Future::handle`].
@@ -234,7 +260,7 @@ impl<P: Plan, X: Executor + Clone + Send + 'static> Task<P, X> {
         self,
         step: impl FnOnce(Outcome<P::Value, P::Error>) -> U + Send + 'static,
     ) -> Task<impl Plan<Value = U, Error = P::Error>, X> {
-        self.step(kinds::handle(step))
+        Self::step(self.into_parts(), kinds::handle(step))
     }
 
     /// See [`Future::chain`].
@@ -243,7 +269,7 @@ impl<P: Plan, X: Executor + Clone + Send + 'static> Task<P, X> {
         self,
         step: impl FnOnce(Outcome<P::Value, P::Error>) -> R + Send + 'static,
     ) -> Task<impl Plan<Value = R::Value, Error = R::Error>, X> {
-        self.step(kinds::chain(step))
+        Self::step(self.into_parts(), kinds::chain(step))
     }
 }
 

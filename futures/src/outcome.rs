@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::convert::Infallible;
+use std::mem::ManuallyDrop;
 use std::panic::{self, AssertUnwindSafe};
 use std::{error, fmt, mem};
 
@@ -74,28 +75,43 @@ impl<E: error::Error> error::Error for Failure<E> {
 /// assert_eq!(panic.message(), "too big");
 /// ```
 // Boxed again to be one word, which keeps a small outcome in registers.
-pub struct Panic(Box<Box<dyn Any + Send>>);
+pub struct Panic(ManuallyDrop<Box<Box<dyn Any + Send>>>);
 
 // SAFETY: `&Panic` reaches the payload's data only if that is a string, which is `Sync`.
 unsafe impl Sync for Panic {}
 
 impl Panic {
+    #[cold]
+    fn new(payload: Box<dyn Any + Send>) -> Self {
+        Self(ManuallyDrop::new(Box::new(payload)))
+    }
+
     /// The text that `panic!` was given, or a placeholder if the payload is not text.
     pub fn message(&self) -> &str {
-        let payload: &(dyn Any + Send) = &**self.0;
+        let payload: &(dyn Any + Send) = &***self.0;
         let literal = payload.downcast_ref::<&str>().copied();
         literal.or(payload.downcast_ref::<String>().map(String::as_str)).unwrap_or("Box<dyn Any>")
     }
 
     /// The payload, as [`std::panic::resume_unwind`] takes it.
     pub fn into_payload(self) -> Box<dyn Any + Send> {
-        *self.0
+        // SAFETY: `self` is not dropped.
+        *unsafe { ManuallyDrop::take(&mut ManuallyDrop::new(self).0) }
+    }
+}
+
+impl Drop for Panic {
+    // Inlined, this would bloat every path that can drop an outcome.
+    #[cold]
+    fn drop(&mut self) {
+        // SAFETY: the field is not used again.
+        unsafe { ManuallyDrop::drop(&mut self.0) }
     }
 }
 
 impl Clone for Panic {
     fn clone(&self) -> Self {
-        Self(Box::new(Box::new(self.message().to_owned())))
+        Self::new(Box::new(self.message().to_owned()))
     }
 }
 
@@ -116,14 +132,24 @@ impl fmt::Debug for Panic {
 /// Runs the user's code, and turns its panic into a failure.
 #[inline]
 pub(crate) fn attempt<T, E>(work: impl FnOnce() -> T) -> Outcome<T, E> {
-    panic::catch_unwind(AssertUnwindSafe(work)).map_err(|it| Failure::Panic(Panic(Box::new(it))))
+    panic::catch_unwind(AssertUnwindSafe(work)).map_err(|it| Failure::Panic(Panic::new(it)))
 }
 
 /// Drops something that nobody waits for. A panic in its destructor goes no further than the
 /// panic hook, since unwinding from here would strand unrelated futures.
 #[inline(always)]
 pub(crate) fn discard<T>(value: T) {
-    if mem::needs_drop::<T>() {
-        drop(panic::catch_unwind(AssertUnwindSafe(|| drop(value))));
+    if mem::needs_drop::<T>()
+        && let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| drop(value)))
+    {
+        discard_payload(payload);
+    }
+}
+
+/// A payload's destructor can panic too.
+#[cold]
+fn discard_payload(mut payload: Box<dyn Any + Send>) {
+    while let Err(next) = panic::catch_unwind(AssertUnwindSafe(|| drop(payload))) {
+        payload = next;
     }
 }

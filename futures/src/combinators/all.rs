@@ -99,7 +99,7 @@ unsafe impl<T: Send, V: Send, E: Send> Rule for All<T, V, E> {
     type Value = V;
     type Error = E;
 
-    #[inline]
+    #[inline(always)]
     fn arrive(&self, _: &[Seat<Self>], _: usize, input: Outcome<T, E>) -> Verdict<Self> {
         match input {
             Ok(value) if !self.failed.is_taken() => Verdict::Keep(value),

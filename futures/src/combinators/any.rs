@@ -58,14 +58,16 @@ struct Any<T, E> {
     types: PhantomData<fn() -> (T, E)>,
 }
 
-// SAFETY: only the winner of `won` decides.
+// SAFETY: only the winner of `won` decides, and only that of `failed` keeps.
 unsafe impl<T: Send + 'static, E: Send + 'static> Rule for Any<T, E> {
     type Item = T;
     type Kept = Failure<E>;
     type Value = T;
     type Error = E;
 
-    #[inline]
+    const SHARES_A_SEAT: bool = true;
+
+    #[inline(always)]
     fn arrive(&self, _: &[Seat<Self>], _: usize, input: Outcome<T, E>) -> Verdict<Self> {
         match (input, self.policy) {
             (Err(failure), FailPolicy::LastFail) => Verdict::KeepIfLast(failure),

@@ -17,7 +17,8 @@ use std::{mem, slice};
 ///
 /// # Safety
 ///
-/// At most one arrival gives [`Verdict::Decide`], and `arrive` does not panic.
+/// At most one arrival gives [`Verdict::Decide`], and `arrive` does not panic. If the inputs share
+/// a seat, at most one gives [`Verdict::Keep`], and only [`gather`] is given the rule.
 pub unsafe trait Rule: Sync + Sized + 'static {
     /// An input's value.
     type Item: Send + 'static;
@@ -25,6 +26,9 @@ pub unsafe trait Rule: Sync + Sized + 'static {
     type Kept: Send + 'static;
     type Value: Send + 'static;
     type Error: Send + 'static;
+
+    /// Whether all inputs have one seat, so that the node does not grow with their number.
+    const SHARES_A_SEAT: bool = false;
 
     fn arrive(
         &self,
@@ -116,7 +120,7 @@ struct Node<R: Rule> {
 }
 
 impl<R: Rule> Node<R> {
-    /// Must be called once for each seat.
+    /// Must be called once for each input.
     #[inline(always)]
     unsafe fn arrive(seat: NonNull<Seat<R>>, input: Outcome<R::Item, R::Error>) -> Next {
         // SAFETY: the node lives until the last decrement, which is not before ours. Until then an
@@ -171,14 +175,17 @@ pub struct Gather<R: Rule> {
     future: Option<Source<R::Value, R::Error>>,
     next: NonNull<Seat<R>>,
     left: usize,
+    /// Whether the next seat has its hook, which an earlier input may be reading.
+    is_hooked: bool,
 }
 
 impl<R: Rule> Gather<R> {
     pub fn new(rule: R, len: usize) -> Self {
         let _folded = trace::internal();
         assert!(len > 0, "a combinator with no inputs needs no node");
+        let count = if R::SHARES_A_SEAT { 1 } else { len };
         let seats =
-            Layout::array::<Seat<R>>(len).and_then(|it| Layout::new::<Node<R>>().extend(it));
+            Layout::array::<Seat<R>>(count).and_then(|it| Layout::new::<Node<R>>().extend(it));
         let (layout, offset) = seats.expect("too many inputs");
         let (block, place) = Block::new(layout, 0, 2);
         let node = place.cast::<Node<R>>();
@@ -186,7 +193,7 @@ impl<R: Rule> Gather<R> {
         // the other.
         unsafe {
             let first = place.add(offset).cast::<Seat<R>>();
-            for index in 0..len {
+            for index in 0..count {
                 first.add(index).write(Seat {
                     hook: Cell::new(Hook::UNSET),
                     node,
@@ -199,9 +206,9 @@ impl<R: Rule> Gather<R> {
                 pending: AtomicUsize::new(len),
                 undecided: Slot::full(true),
                 rule,
-                seats: NonNull::slice_from_raw_parts(first, len),
+                seats: NonNull::slice_from_raw_parts(first, count),
             });
-            Self { future: Some(Source::of(node)), next: first, left: len }
+            Self { future: Some(Source::of(node)), next: first, left: len, is_hooked: false }
         }
     }
 
@@ -228,13 +235,15 @@ impl<R: Rule> Gather<R> {
         let _call = trace::call(format_args!("combine a future"));
         assert!(self.left > 0, "the iterator has more futures than its size hint says");
         let seat = self.next;
-        // SAFETY: the seat is in the node, and is used once.
+        // SAFETY: the seat is in the node, and is used once or by inputs of one type.
         unsafe {
-            (self.next, self.left) = (seat.add(1), self.left - 1);
+            (self.next, self.left) = (seat.add(usize::from(!R::SHARES_A_SEAT)), self.left - 1);
             drive(match input.into_state() {
                 State::Ready(outcome) => Node::arrive(seat, convert(outcome)),
                 State::Pending(source) => {
-                    seat.as_ref().hook.set(Hook::new(resume::<R, T, C>));
+                    if !mem::replace(&mut self.is_hooked, R::SHARES_A_SEAT) {
+                        seat.as_ref().hook.set(Hook::new(resume::<R, T, C>));
+                    }
                     source.attach(seat.cast())
                 }
             });

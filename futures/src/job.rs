@@ -71,8 +71,9 @@ impl Job {
     ///
     /// # Safety
     ///
-    /// No other job or queue holds `header`, and it stays valid until its `finish` function is
-    /// called. That function must be sound to call once, on any thread, with this pointer.
+    /// Until its `finish` function is called, `header` stays valid, no other job or queue holds it,
+    /// and nothing else writes its link. That function must be sound to call once, on any thread,
+    /// with this pointer.
     #[inline]
     pub unsafe fn from_raw(header: NonNull<JobHeader>) -> Self {
         Self(header)

@@ -1,6 +1,7 @@
 //! Waiting for work whose amount is not known in advance.
 
-use crate::{Event, Eventual, Future, Inline, contract};
+use crate::steps::node;
+use crate::{Event, Eventual, Future};
 use replait::sync::{Arc, Weak};
 use replait::time::{Duration, Instant};
 use replait::trace;
@@ -81,19 +82,14 @@ impl WaitGroup {
         }
     }
 
-    /// Adds the work of `future`, and returns a future of the same outcome.
+    /// Adds the work of `future`, and returns a future of the same outcome, which is complete by
+    /// the time that the group is. At most one allocation.
     #[track_caller]
     pub fn attach<T: Send + 'static, E: Send + 'static, X>(
         &mut self,
         future: Future<T, E, X>,
     ) -> Future<T, E, X> {
-        let (ticket, Future { state, executor }) = (self.add(), future);
-        let (promise, output) = contract();
-        Future { state, executor: Inline }.detach_with(move |outcome| {
-            promise.complete(outcome);
-            drop(ticket);
-        });
-        output.via(executor)
+        node::guarded(future.state, Future::completed, self.add()).via(future.executor)
     }
 
     /// Adds the work of `future`, and discards its outcome.

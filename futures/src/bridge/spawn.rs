@@ -150,18 +150,19 @@ impl<T, E, F: StdFuture, X: Executor + Clone> Spawned<T, E, F, X> {
 
     unsafe fn wake_by_ref(node: *const ()) {
         let (_folded, node) = (trace::internal(), node.cast::<Self>());
-        // SAFETY: the waker is a reference, and only the one that sets `BUSY` makes a job.
+        // SAFETY: the waker is a reference, and only the one that sets `BUSY` uses the hook.
         unsafe {
             // The release pairs with the start of `poll`, and the acquire with its end.
             if (*node).flags.fetch_or(BUSY | WOKEN, Ordering::AcqRel) & BUSY == 0 {
-                (*node).executor.peek().submit(Self::job(Self::retain(node)));
+                let hook = NonNull::new_unchecked(Self::retain(node).cast_mut());
+                nested::carry_on(nested::WAKING, Some(Resume::alone(hook.cast())));
             }
         }
     }
 
     unsafe fn requeue(resume: Resume, _: &mut JobList) -> Next {
         let node = resume.hook.cast::<Self>().as_ptr().cast_const();
-        // SAFETY: the last poll left the node `BUSY`, and a reference for this hook.
+        // SAFETY: a wake or the last poll left the node `BUSY`, and a reference for this hook.
         unsafe {
             let _reference = Waker::new(node.cast(), Self::WAKER);
             nested::submit((*node).executor.peek(), Self::job(Self::retain(node)))
@@ -217,7 +218,7 @@ impl<T, E, F: StdFuture, X: Executor + Clone> Spawned<T, E, F, X> {
         // SAFETY: the future is dropped where it was pinned. Its owner is the core's one producer.
         unsafe {
             (*node).future.update(|future| {
-                drop(attempt::<_, ()>(|| future.drop_in_place()));
+                discard(attempt::<_, ()>(|| future.drop_in_place()));
                 future.write(None);
             });
             Promise::of(NonNull::new_unchecked(node.cast_mut())).deliver(outcome)

@@ -1,17 +1,22 @@
 //! Keeps the stack flat when an executor runs or refuses jobs inside `submit`.
 //!
 //! Each such job would submit the next from inside the last. Past a small depth, a job instead
-//! leaves what follows it to the call that submitted it. Only the thread itself can tell whether
-//! that call is still on its stack, hence the crate's one thread-local. It owns nothing between calls.
+//! leaves what follows it to the call that submitted it, and a spawned future leaves its next poll
+//! to the call that woke it. Only the thread itself can tell whether that call is still on its
+//! stack, hence the crate's one thread-local. It owns nothing between calls.
 
 use crate::state::{Next, drive};
 use crate::{Executor, Job, JobHeader};
 use std::cell::Cell;
 use std::ptr::NonNull;
+use std::task::Waker;
 
 const MAX_DEPTH: usize = 8;
 
-/// The innermost call to [`submit`] on a thread.
+/// Stands in for the job in a call to [`wake`], which cannot tell whose waker it has.
+pub(crate) const WAKING: NonNull<JobHeader> = NonNull::dangling();
+
+/// The innermost call to [`submit`] or [`wake`] on a thread.
 #[derive(Clone, Copy)]
 struct Call {
     job: Option<NonNull<JobHeader>>,
@@ -29,7 +34,7 @@ struct Outer(Call);
 impl Drop for Outer {
     #[inline]
     fn drop(&mut self) {
-        // SAFETY: what a job left is ours. It is still here only if the executor panicked.
+        // SAFETY: what a job left is ours. It is still here only if the call panicked.
         unsafe { drive(CALL.replace(self.0).left) }
     }
 }
@@ -38,10 +43,21 @@ impl Drop for Outer {
 #[inline]
 #[must_use]
 pub(crate) fn submit(executor: &impl Executor, job: Job) -> Next {
+    enter(job.header(), || executor.submit(job))
+}
+
+/// As [`submit`], for a waker.
+#[must_use]
+pub(crate) fn wake(waker: Waker) -> Next {
+    enter(WAKING, || waker.wake())
+}
+
+#[inline]
+fn enter(job: NonNull<JobHeader>, work: impl FnOnce()) -> Next {
     let outer = Outer(CALL.get());
-    let call = Call { job: Some(job.header()), depth: outer.0.depth + 1, left: None };
+    let call = Call { job: Some(job), depth: outer.0.depth + 1, left: None };
     CALL.set(call);
-    executor.submit(job);
+    work();
     CALL.replace(call).left
 }
 

@@ -4,7 +4,7 @@
 //! a step that fits behind its input takes the block over, and the last one frees it.
 
 use super::{Hook, Next, Resume, Slot};
-use crate::executor::JobList;
+use crate::executor::{JobList, nested};
 use replait::alloc::{self, Layout};
 use replait::sync::atomic::{AtomicU32, Ordering};
 use std::alloc::handle_alloc_error;
@@ -144,6 +144,5 @@ impl Block {
 
 unsafe fn wake(resume: Resume, _: &mut JobList) -> Next {
     // SAFETY: only `lend_waker` hands out this hook.
-    unsafe { Block::reclaim_waker(resume.hook) }.wake();
-    None
+    nested::wake(unsafe { Block::reclaim_waker(resume.hook) })
 }

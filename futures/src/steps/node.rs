@@ -33,22 +33,33 @@ fn fulfil<T, E, U, F>(
 
 /// A step that runs on the thread that completes its input.
 #[repr(C)]
-struct InlineStep<U, F, W> {
+struct InlineStep<U, F, W, G> {
     core: Core<U, F>,
-    work: Slot<W>,
+    work: Slot<(W, G)>,
 }
 
 /// Does `work` when `input` is complete, which may be now.
 #[inline]
 #[track_caller]
 pub fn inline<T, E, U, F, W: Work<T, E, U, F>>(input: State<T, E>, work: W) -> Future<U, F> {
+    guarded(input, work, ())
+}
+
+/// As [`inline`], and drops `guard` between passing on what `work` gave and the next step.
+#[inline]
+#[track_caller]
+pub fn guarded<T, E, U, F, W, G>(input: State<T, E>, work: W, guard: G) -> Future<U, F>
+where
+    W: Work<T, E, U, F>,
+    G: Send + 'static,
+{
     let input = match input {
         State::Ready(outcome) => outcome,
         State::Pending(source) => {
             let _call = trace::call(format_args!("add a step to {}", source.label()));
             match source.try_take() {
                 Ok(outcome) => outcome,
-                Err(source) => return Future::pending(attach_inline(source, work)),
+                Err(source) => return Future::pending(attach_inline(source, work, guard)),
             }
         }
     };
@@ -56,21 +67,28 @@ pub fn inline<T, E, U, F, W: Work<T, E, U, F>>(input: State<T, E>, work: W) -> F
 }
 
 #[inline]
-fn attach_inline<T, E, U, F, W: Work<T, E, U, F>>(input: Source<T, E>, work: W) -> Source<U, F> {
-    unsafe fn resume<T, E, U, F, W: Work<T, E, U, F>>(resume: Resume, _: &mut JobList) -> Next {
-        let node = resume.hook.cast::<InlineStep<U, F, W>>();
+fn attach_inline<T, E, U, F, W: Work<T, E, U, F>, G>(
+    input: Source<T, E>,
+    work: W,
+    guard: G,
+) -> Source<U, F> {
+    unsafe fn resume<T, E, U, F, W: Work<T, E, U, F>, G>(resume: Resume, _: &mut JobList) -> Next {
+        let node = resume.hook.cast::<InlineStep<U, F, W, G>>();
         // SAFETY: the hook is the start of this node, and is resumed once, with a `Core<T, E>`.
         unsafe {
             let input = Core::consume(resume.source.cast());
-            fulfil(Promise::of(node), (*node.as_ptr()).work.take(), input)
+            let (work, guard) = (*node.as_ptr()).work.take();
+            let next = fulfil(Promise::of(node), work, input);
+            discard(guard);
+            next
         }
     }
 
     // SAFETY: the place is for this node, which is attached next and consumes a `Core<T, E>`.
     unsafe {
-        let (block, place) = input.place_next(Layout::new::<InlineStep<U, F, W>>());
-        let core = Core::<U, F>::new(block, Hook::new(resume::<T, E, U, F, W>));
-        place.cast().write(InlineStep { core, work: Slot::full(work) });
+        let (block, place) = input.place_next(Layout::new::<InlineStep<U, F, W, G>>());
+        let core = Core::<U, F>::new(block, Hook::new(resume::<T, E, U, F, W, G>));
+        place.cast().write(InlineStep { core, work: Slot::full((work, guard)) });
         drive(input.attach(place.cast()));
         Source::of(place)
     }
@@ -171,7 +189,8 @@ impl<T, E, U, F, W: Work<T, E, U, F>, X: Executor> QueuedStep<T, E, U, F, W, X> 
             Fate::Run => fulfil(promise, work, input),
             Fate::Cancel => {
                 trace::note(format_args!("the step of {} is refused", promise.label()));
-                discard((work, input));
+                discard(work);
+                discard(input);
                 promise.deliver(Err(Failure::Stopped))
             }
         };

@@ -108,6 +108,12 @@ fn run_spawn_and_a_bare_job_take_one() {
     allocates(0, || promise.set(8));
     assert_eq!(allocates(0, || manual.drain()), 1);
     assert_eq!((ran.get(), spawned.get()), (Ok(7), Ok(8)));
+    let promised = allocates(2, || {
+        let future = run_with_promise(manual.handle(), |promise: Promise<u32>| promise.set(9));
+        manual.drain();
+        future
+    });
+    assert_eq!(promised.get(), Ok(9));
 }
 
 #[test]
@@ -133,6 +139,20 @@ fn a_task_takes_at_most_one() {
     let future = allocates(1, || task.start());
     assert_eq!(allocates(0, || manual.drain()), 1);
     assert_eq!(future.get(), Ok(6));
+}
+
+#[test]
+fn a_long_task_is_still_one_allocation_and_one_job() {
+    macro_rules! four_steps_for_each {
+        ($($one:literal)*) => {
+            lazy(|| 0)$(.then(|n| n + $one).then(|n| n + 1).then(|n| n + 1).and_then(|n| Ok(n + 1)))*
+        };
+    }
+    let task = allocates(0, || four_steps_for_each!(1 1 1 1 1 1 1 1));
+    let manual = Manual::new();
+    let future = allocates(1, || task.via(manual.handle()).start());
+    assert_eq!(allocates(0, || manual.drain()), 1);
+    assert_eq!(future.get(), Ok(32));
 }
 
 #[test]
@@ -162,6 +182,29 @@ fn combinators_take_at_most_two_for_any_number_of_inputs() {
         promise.set(1);
         assert_eq!(both.get(), Ok((1, "two")));
     });
+}
+
+#[test]
+fn any_takes_the_same_memory_for_any_number_of_inputs() {
+    let bytes = |len| {
+        let (promises, mut futures) = pairs(len);
+        let before = BYTES.get();
+        let any = when_any(futures.drain(..));
+        let bytes = BYTES.get() - before;
+        set_all(promises);
+        assert_eq!(any.get(), Ok(1));
+        bytes
+    };
+    assert_eq!(bytes(10_000), bytes(2));
+}
+
+#[test]
+fn a_group_counts_a_future_with_one() {
+    let (mut group, (promises, mut futures)) = (WaitGroup::new(), pairs(2));
+    let attached = allocates(1, || group.attach(futures.remove(0)));
+    allocates(1, || group.consume(futures.remove(0)));
+    allocates(0, || (set_all(promises), group.wait()));
+    assert_eq!(attached.peek(), Some(&Ok(1)));
 }
 
 #[test]

@@ -118,6 +118,24 @@ fn a_spawned_future_that_keeps_yielding() {
 }
 
 #[test]
+fn spawned_futures_that_await_each_other() {
+    check(MANY, Ok(0), |chain| try_spawn(Inline, chain));
+    on_a_small_stack(|| {
+        let (manual, (promise, first)) = (Manual::new(), pair());
+        let last = (0..MANY).fold(first, |chain, _| try_spawn(manual.handle(), chain).via(Inline));
+        manual.drain();
+        drop(manual);
+        promise.set(0);
+        assert_eq!(last.get(), Err(Failure::Stopped));
+    });
+}
+
+#[test]
+fn a_group_that_counts_every_link() {
+    check(MANY, Ok(0), |chain| WaitGroup::new().attach(chain));
+}
+
+#[test]
 fn a_pool_that_has_stopped() {
     on_a_small_stack(|| {
         let (pool, (promise, first)) = (replait_pool::Pool::new(), pair());

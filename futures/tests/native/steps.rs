@@ -126,6 +126,23 @@ fn panicking_destructors_strand_nothing() {
 }
 
 #[test]
+fn nor_do_two_in_one_step_or_one_in_a_panics_payload() {
+    let bomb = Bomb;
+    assert_eq!(ready(Bomb).via(Stopped).then(|_| drop(bomb)).get(), Err(Failure::Stopped));
+
+    struct Launcher;
+    impl Drop for Launcher {
+        fn drop(&mut self) {
+            std::panic::panic_any(Bomb);
+        }
+    }
+    let (promise, future) = contract::<Launcher, Error>();
+    let joined = join([future]);
+    promise.set(Launcher);
+    assert_eq!(joined.get(), Ok(()));
+}
+
+#[test]
 fn values_of_any_size_and_alignment_pass_through() {
     #[derive(Clone, Copy)]
     #[repr(align(256))]

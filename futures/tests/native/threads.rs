@@ -2,6 +2,7 @@
 
 use crate::pairs;
 use replait_futures::*;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::thread;
@@ -11,8 +12,22 @@ const ROUNDS: u32 = 5_000;
 
 #[test]
 fn every_way_to_consume_races_the_producer() {
-    let (promises, futures) = pairs(ROUNDS as usize);
-    let (acks, acked) = pairs(ROUNDS as usize);
+    race(ROUNDS, |round| round);
+}
+
+/// `SEED` picks each round's way and delay. Unlike a run of the simulator, a race may not replay.
+#[test]
+#[ignore = "soak"]
+fn in_any_order_and_after_any_delay() {
+    let seed = std::env::var("SEED").unwrap_or_default();
+    race(40 * ROUNDS, |round| {
+        BuildHasherDefault::<DefaultHasher>::new().hash_one((seed.trim(), round)) as u32
+    });
+}
+
+fn race(rounds: u32, pick: impl Fn(u32) -> u32) {
+    let (promises, futures) = pairs(rounds as usize);
+    let (acks, acked) = pairs(rounds as usize);
     let producer = thread::spawn(|| {
         for ((promise, go), value) in promises.into_iter().zip(acked).zip(0..) {
             go.get().unwrap();
@@ -21,7 +36,9 @@ fn every_way_to_consume_races_the_producer() {
     });
     for ((mut future, go), value) in futures.into_iter().zip(acks).zip(0..) {
         go.set(0);
-        let outcome = match value % 6 {
+        let pick = pick(value);
+        (0..pick / 6 % 64).for_each(|_| std::hint::spin_loop());
+        let outcome = match pick % 6 {
             0 => future.get(),
             1 => future.then(|n| n).then(|n| n).get(),
             2 => future.share().into_eager().get(),

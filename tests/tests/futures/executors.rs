@@ -4,7 +4,7 @@ use replait_futures::{Executor, Inline, Job, Manual, Strand, run};
 
 /// Gives each job a thread.
 #[derive(Clone)]
-struct Threads;
+pub struct Threads;
 
 impl Executor for Threads {
     fn submit(&self, job: Job) {
@@ -38,7 +38,7 @@ impl Drop for Guarded {
 }
 
 /// One thread submits `ours` to a strand while another submits `theirs`.
-fn interleave<X>(executor: X, ours: &str, theirs: &str) -> String
+pub fn interleave<X>(executor: X, ours: &str, theirs: &str) -> String
 where
     X: Executor + Send + Sync + 'static,
 {

@@ -6,6 +6,7 @@ mod executors;
 mod polling;
 mod reports;
 mod sharing;
+mod soak;
 mod waits;
 
 use replait::cell::UnsafeCell;

@@ -2,13 +2,13 @@ use crate::*;
 use replait::sync::Arc;
 use replait::sync::atomic::{AtomicBool, Ordering};
 use replait::task::block_on;
-use replait_futures::{Inline, Manual, spawn, try_spawn};
+use replait_futures::{Executor, Inline, Job, Manual, spawn, try_spawn};
 use std::future::poll_fn;
 use std::pin::Pin;
 use std::task::{Context, Poll, Waker};
 
 /// Polls once, and returns a future of the same outcome.
-fn polled(mut future: Future<Token, Error>) -> Future<Token, Error> {
+pub fn polled(mut future: Future<Token, Error>) -> Future<Token, Error> {
     match std::future::Future::poll(Pin::new(&mut future), &mut Context::from_waker(Waker::noop()))
     {
         Poll::Ready(outcome) => Future::completed(outcome),
@@ -91,5 +91,29 @@ fn a_wake_against_the_executors_end() {
         manual.drain();
         drop(manual);
         number(take(spawned))
+    });
+}
+
+#[test]
+fn a_refused_wake_drops_what_the_last_poll_left() {
+    /// Runs one job and refuses the rest. Its flag is std's, which orders nothing in the run.
+    #[derive(Clone, Default)]
+    struct Once(std::sync::Arc<std::sync::atomic::AtomicBool>);
+
+    impl Executor for Once {
+        fn submit(&self, job: Job) {
+            if self.0.swap(true, Ordering::SeqCst) { drop(job) } else { job.run() }
+        }
+    }
+
+    proves([Err("stopped")], || {
+        let mut state = Vec::new();
+        let future = poll_fn(move |context| {
+            let waker = context.waker().clone();
+            thread::spawn(|| waker.wake());
+            state.push(Token::new(1));
+            Poll::Pending
+        });
+        number(take(try_spawn(Once::default(), future)))
     });
 }

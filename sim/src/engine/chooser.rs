@@ -117,7 +117,7 @@ impl<'a> Scene<'a> {
 
     /// For [`Chooser::next`]: the thread that it returns may go on, with neither `next` nor `stall`
     /// being asked, until the run has taken `steps`. It ends early at a switch, or when a thread
-    /// becomes runnable that was not at any offer.
+    /// becomes runnable that was not at this offer, nor, for repeats, at an earlier one.
     #[inline]
     pub fn lease(self, steps: StepId, cover: Cover) {
         self.0.lease.offer.set(Some((steps, cover)));

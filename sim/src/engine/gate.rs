@@ -216,13 +216,18 @@ impl Run {
             let object = world.objects.own(gate.identity);
             Op { deadline, ..Op::new(action, object, site) }
         };
-        self.take_step(Some(gate.address), op, |world, op| {
-            let mut gate = world.open_gate(&op);
-            let before = gate.word();
-            let result = step(&mut gate);
-            gate.finish(action, before);
-            result
-        })
+        self.take_step(
+            Some(gate.address),
+            op,
+            #[inline(always)]
+            |world, op, is_observed| {
+                let mut gate = world.open_gate(&op);
+                let before = gate.word();
+                let result = step(&mut gate);
+                gate.finish(action, before, is_observed);
+                result
+            },
+        )
     }
 }
 
@@ -305,14 +310,14 @@ impl World {
 
 impl Gate<'_> {
     #[inline(always)]
-    fn finish(self, action: &Action, before: u64) {
+    fn finish(self, action: &Action, before: u64, is_observed: bool) {
         let Self { world, slot, timed_out, changed } = self;
         // Counts of references and locks go up and down in loops that get nowhere.
         let counts = matches!(action.access, Access::Commute | Access::CountDown);
         if action.hold == Hold::Neither && !counts && world.gates[slot].word != before {
             world.progress.advance(world.steps);
         }
-        if world.is_observed() {
+        if is_observed {
             world.observe_gate_step(before, changed, timed_out);
         }
         let (stamp, gate) = (world.memory.stamp(world.current), &mut world.gates[slot]);

@@ -53,13 +53,14 @@ impl World {
     /// Takes up the chooser's offer, now that `next` has been picked.
     #[inline(always)]
     pub(super) fn renew_lease(&mut self, next: ThreadId) {
-        let lease = &mut self.lease;
+        let (is_observed, lease) = (self.is_observed(), &mut self.lease);
         if next != self.current || self.steps >= lease.until {
             lease.end();
         }
-        if let Some((until, cover)) = lease.offer.take() {
+        if let Some((until, cover)) = lease.offer.take().filter(|_| !is_observed) {
             (lease.until, lease.cover) = (until.min(self.progress.next_check), cover);
-            lease.rivals |= self.runnable.words()[0];
+            let earlier = if cover == Cover::Repeats { lease.rivals } else { 0 };
+            lease.rivals = earlier | self.runnable.words()[0];
             let line = self.threads[next.index()].op.line_hash();
             lease.passed[place(line)] = (line, lease.turn);
         }

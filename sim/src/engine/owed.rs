@@ -23,7 +23,10 @@ impl Run {
 
     /// [`raise`](Self::raise), put off so that no other thread runs during this call.
     pub fn raise_soon(self, gate: GateRef, action: &'static Action, site: Site, flags: u64) {
-        self.with(|world| world.owed.push(Owed { gate, action, site, flags }));
+        self.with(|world| {
+            world.owed.push(Owed { gate, action, site, flags });
+            world.lease.end();
+        });
     }
 
     /// Takes the steps that the current thread owes.

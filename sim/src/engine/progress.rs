@@ -64,11 +64,15 @@ impl Default for Pace {
 }
 
 impl Progress {
-    /// Takes note that a thread announces `step`, which is its own `nth`.
+    /// Whether a thread's next step could tire it without being a hint.
     #[inline(always)]
-    pub fn watch(&mut self, pace: &mut Pace, access: Access, step: StepId, nth: u32) {
-        pace.idle = if pace.latest > self.stirred { pace.idle + 1 } else { 0 };
-        (pace.latest, pace.stamina) = (step, pace.stamina - 1);
+    pub fn may_tire(&self, pace: &Pace) -> bool {
+        pace.stamina == 1 || (pace.latest > self.stirred && pace.idle + 1 >= SLICE)
+    }
+
+    /// Works out whether the thread that has just announced its `nth` step is tired.
+    #[inline(always)]
+    pub fn judge(&mut self, pace: &mut Pace, access: Access, nth: u32) {
         self.late = false;
         self.tired = access == Access::Hint && pace.idle < 2 * SLICE;
         if pace.idle >= SLICE || pace.stamina == 0 {
@@ -80,6 +84,13 @@ impl Progress {
                 pace.stamina = 1 + noise % 2048;
             }
         }
+    }
+
+    /// Takes note that a thread announces `step`.
+    #[inline(always)]
+    pub fn watch(&mut self, pace: &mut Pace, access: Access, step: StepId) {
+        pace.idle = if pace.latest > self.stirred { pace.idle + 1 } else { 0 };
+        (pace.latest, pace.stamina) = (step, pace.stamina - 1);
         match access {
             Access::Hint => self.hinted = step,
             Access::Clock => self.clock_read = step,

@@ -54,7 +54,7 @@ impl Run {
     /// Starts a thread that runs `body`, after all that this one has done. `body` is expected to
     /// catch its panics and pass them to [`Run::thread_panicked`].
     pub fn spawn(self, site: Site, stack_size: Option<usize>, body: Body) -> ThreadId {
-        static SPAWN: Action = Action::new("spawn", "thread", Access::Local);
+        const SPAWN: Action = Action::new("spawn", "thread", Access::Local);
         self.local_step(&SPAWN, site, NEVER);
         self.with(|world| {
             let child = world.add_thread(site, stack_size, body);
@@ -159,10 +159,13 @@ impl Run {
     }
 
     /// A step on no object. Returns the time at which it happened.
+    #[inline(always)]
     fn local_step(self, action: &'static Action, site: Site, deadline: Time) -> Time {
         let op = |_: &mut World| Op { deadline, ..Op::new(action, None, site) };
-        self.take_step(None, op, |world, _| {
-            world.finish_local_step(0);
+        self.take_step(None, op, |world, _, is_observed| {
+            if is_observed {
+                world.observe_local_step(0);
+            }
             world.timers.now
         })
     }

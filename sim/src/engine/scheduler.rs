@@ -14,8 +14,6 @@ const FOOTPRINTS: usize = 4096;
 #[derive(Clone, Copy, PartialEq)]
 enum Turn {
     Go,
-    /// Finds out whose turn it is.
-    Ask,
     Suspend,
     /// The run has failed.
     Unwind,
@@ -26,33 +24,33 @@ enum Turn {
 impl Run {
     /// Announces `op`, waits to be picked, and does `step`. `address` is that of the step's object.
     ///
-    /// Under a lease this is all straight-line code, which is compiled for each kind of step.
+    /// `step` is compiled twice. Its copy under a lease is straight-line code with nothing to tell
+    /// anybody, as its last argument says.
     #[inline(always)]
     pub(super) fn take_step<R>(
         self,
         address: Option<usize>,
         op: impl FnOnce(&mut World) -> Op,
-        step: impl FnOnce(&mut World, Op) -> R,
+        step: impl FnOnce(&mut World, Op, bool) -> R,
     ) -> R {
-        if self.with(|world| !world.owed.is_empty()) {
-            self.settle();
-        }
         let mut world = self.world().borrow_mut();
         let op = op(&mut world);
-        let turn = world.announce(op, address);
-        if turn != Turn::Go {
-            drop(world);
-            self.wait_for_turn(turn, address);
-            world = self.world().borrow_mut();
+        if world.begin_leased_step(op, address) {
+            return step(&mut world, op, false);
         }
-        step(&mut world, op)
+        drop(world);
+        self.wait_for_turn(&{ op }, address);
+        let mut world = self.world().borrow_mut();
+        let is_observed = world.is_observed();
+        step(&mut world, op, is_observed)
     }
 
     #[inline(never)]
-    fn wait_for_turn(self, mut turn: Turn, address: Option<usize>) {
-        if turn == Turn::Ask {
-            turn = self.with(|world| world.contend(address));
+    fn wait_for_turn(self, op: &Op, address: Option<usize>) {
+        if self.with(|world| !world.owed.is_empty()) {
+            self.settle();
         }
+        let mut turn = self.with(|world| world.contend(op, address));
         if turn == Turn::Suspend {
             self.with(|world| world.suspender()).suspend();
             turn = self.with(|world| world.begin_step(address));
@@ -64,32 +62,44 @@ impl Run {
 }
 
 impl World {
+    /// Announces and begins a step that needs no questions and no checks, if `op` is one.
     #[inline(always)]
-    fn announce(&mut self, op: Op, address: Option<usize>) -> Turn {
-        let (current, steps) = (self.current, self.steps);
-        let thread = &mut self.threads[current.index()];
-        (thread.op, thread.asked, thread.was_blocked) = (op, [0; 4], false);
-        thread.announced += 1;
-        self.progress.watch(&mut thread.pace, op.action.access, steps + 1, thread.announced);
-        self.memory.tick(current);
-        let is_dropped = address.is_some() && op.object.is_none();
-        if self.progress.tired || is_dropped || !self.lease.covers(steps, &op) || !self.is_met(&op)
-        {
-            return Turn::Ask;
+    fn begin_leased_step(&mut self, op: Op, address: Option<usize>) -> bool {
+        let is_leased = self.lease.covers(self.steps, &op)
+            && op.action.access != Access::Hint
+            && (address.is_none() || (op.object.is_some() && !self.memory.has_blocks()))
+            && self.is_met(&op)
+            && !self.progress.may_tire(&self.threads[self.current.index()].pace);
+        if is_leased {
+            self.announce(op);
+            self.count_step(op.site);
         }
-        self.count_step(op.site);
-        address.filter(|_| self.memory.has_blocks()).map_or(Turn::Go, |it| self.touch_object(it))
+        is_leased
     }
 
-    /// Has the chooser pick between the current thread's step and those of the others.
     #[inline(always)]
-    fn contend(&mut self, address: Option<usize>) -> Turn {
-        let current = self.current;
-        let Op { action, object, site, .. } = self.threads[current.index()].op;
+    fn announce(&mut self, op: Op) {
+        let thread = &mut self.threads[self.current.index()];
+        (thread.op, thread.asked, thread.announced) = (op, [0; 4], thread.announced + 1);
+        self.progress.watch(&mut thread.pace, op.action.access, self.steps + 1);
+        self.memory.tick(self.current);
+    }
+
+    /// Has the chooser pick between the current thread's `op` and the steps of the others.
+    #[inline(always)]
+    fn contend(&mut self, op: &Op, address: Option<usize>) -> Turn {
+        self.announce(*op);
+        let (current, Op { action, object, site, .. }) = (self.current, *op);
+        let thread = &mut self.threads[current.index()];
+        thread.was_blocked = false;
+        self.progress.judge(&mut thread.pace, action.access, thread.announced);
         if let (Some(address), None) = (address, object) {
             let race = self.use_after_drop(address, action.verb, site);
             self.report(*race);
             return Turn::Stop;
+        }
+        if self.lease.covers(self.steps, op) && !self.progress.tired && self.is_met(op) {
+            return self.begin_step(address);
         }
         if self.steps >= self.progress.next_check {
             self.check_limits();
@@ -197,17 +207,13 @@ impl World {
         self.begin_step(None);
         // Its body has to run far enough to tell its joiner that it has ended.
         self.threads[self.current.index()].interrupted = interrupted;
-        self.finish_local_step(spawn);
-    }
-
-    #[inline(always)]
-    pub(super) fn finish_local_step(&mut self, source: StepId) {
         if self.is_observed() {
-            self.observe_local_step(source);
+            self.observe_local_step(spawn);
         }
     }
 
-    fn observe_local_step(&mut self, source: StepId) {
+    /// Tells the trace and the chooser about a step on no object.
+    pub(super) fn observe_local_step(&mut self, source: StepId) {
         let access = self.threads[self.current.index()].op.action.access;
         let time = if access == Access::Clock { self.timers.now } else { 0 };
         let outcome = Outcome { source, ..self.outcome(access, time, time) };

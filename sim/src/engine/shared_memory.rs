@@ -75,7 +75,7 @@ impl Run {
         self.take_step(
             None,
             |_| Op::new(&FENCE, None, site),
-            |world, _| {
+            |world, _, _| {
                 world.memory.fence(world.current, order, world.steps);
                 world.record(|_| What::Fence { site, order });
                 world.stepped(world.outcome(Access::Local, 0, 0));
@@ -161,9 +161,14 @@ impl Run {
             let object = world.resolve(atomic.object, Kind::Atomic, atomic.initial);
             Op { request, ..Op::new(action, object, site) }
         };
-        self.take_step(Some(atomic.object.address()), op, |world, op| {
-            world.use_atomic(&op, update, atomic.format)
-        })
+        self.take_step(
+            Some(atomic.object.address()),
+            op,
+            #[inline(always)]
+            |world, op, is_observed| {
+                world.use_atomic(&op, update, is_observed.then_some(atomic.format))
+            },
+        )
     }
 }
 
@@ -179,18 +184,30 @@ impl World {
 
     /// Takes the step `op`, and returns the value that it found.
     #[inline(always)]
-    fn use_atomic(&mut self, op: &Op, update: impl FnOnce(u64) -> u64, format: Format) -> u64 {
+    fn use_atomic(
+        &mut self,
+        op: &Op,
+        update: impl FnOnce(u64) -> u64,
+        observed_as: Option<Format>,
+    ) -> u64 {
         let (slot, request) = (op.object.map_or(0, ObjectId::slot), op.request);
         let has_choice = self.memory.may_have_choice(self.current, slot, request);
         let age = if has_choice { self.ask_write() } else { 0 };
         let missed = (age > 0).then(|| self.memory.newest(slot));
         let using = self.current_use(op.action.verb, op.site);
-        let done = self.memory.perform(slot, request, age, update, using);
+        let done = self.memory.perform(
+            slot,
+            request,
+            age,
+            update,
+            using,
+            observed_as.is_some() && self.memory.is_exact(),
+        );
         if done.after != done.before {
             self.progress.advance(self.steps);
         }
         self.note_behaviour(done.by, done.source_stamp.bits());
-        if self.is_observed() {
+        if let Some(format) = observed_as {
             let source = if done.access == Access::Store { 0 } else { done.source };
             let outcome = Outcome { source, ..self.outcome(done.access, done.before, done.after) };
             self.record(move |world| {
@@ -199,7 +216,7 @@ impl World {
             });
             self.stepped(outcome);
         }
-        if self.memory.has_plain_uses(slot) {
+        if done.has_plain_uses {
             self.check_against_plain_uses(done.access != Access::Load);
         }
         done.before

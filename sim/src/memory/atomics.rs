@@ -25,6 +25,7 @@ pub struct Performed {
     pub by: Stamp,
     pub source: StepId,
     pub source_stamp: Stamp,
+    pub has_plain_uses: bool,
 }
 
 impl Memory {
@@ -89,6 +90,7 @@ impl Memory {
     }
 
     /// Takes the step `request` with the write of `age`. If it writes, it writes `update` of that.
+    /// `is_exact` is as [`Self::is_exact`], from a caller that may know it when it is compiled.
     #[inline(always)]
     pub fn perform(
         &mut self,
@@ -97,12 +99,14 @@ impl Memory {
         age: u32,
         update: impl FnOnce(u64) -> u64,
         using: Use,
+        is_exact: bool,
     ) -> Performed {
         let (view, history) = (&mut self.views[using.thread.index()], &mut self.atomics[slot]);
-        if self.exact {
+        if is_exact {
             self.graph.begin(&view.clock);
         }
         let (by, mut used) = (view.clock.stamp(), history.slot(age));
+        let has_plain_uses = history.plain.is_used();
         let source = history.get_mut(used);
         let (before, source_stamp, source_step) = (source.value, source.by, source.step());
         let (order, writes) = (request.order_over(before), request.writes_over(before));
@@ -113,7 +117,7 @@ impl Memory {
         }
         let after = if writes { update(before) } else { before };
         if writes {
-            let (new, [source, write]) = history.insert(used, request.reads(), self.exact);
+            let (new, [source, write]) = history.insert(used, request.reads(), is_exact);
             (write.value, write.by, write.made) = (after, by, Some(using));
             (write.seq_cst, used) = (order == SeqCst, new);
             write.released.set(by.thread, if releases(order) { &view.clock } else { &view.fenced });
@@ -125,7 +129,7 @@ impl Memory {
         } else {
             source.note_read(by);
         }
-        if self.exact {
+        if is_exact {
             self.graph.access(&view.clock, slot, used, writes, order == SeqCst);
         }
         let access = match (request.reads(), writes) {
@@ -133,12 +137,12 @@ impl Memory {
             (false, true) => Access::Store,
             (true, true) => Access::Update,
         };
-        Performed { access, before, after, by, source: source_step, source_stamp }
+        Performed { access, before, after, by, source: source_step, source_stamp, has_plain_uses }
     }
 
     #[inline(always)]
-    pub fn has_plain_uses(&self, slot: usize) -> bool {
-        self.atomics[slot].plain.is_used()
+    pub fn is_exact(&self) -> bool {
+        self.exact
     }
 
     /// Checks a step on an atomic against its uses as plain data.

@@ -111,7 +111,7 @@ impl Condvar {
     /// Wakes one waiter, if there is one.
     #[track_caller]
     pub fn notify_one(&self) {
-        static NOTIFY: Action = Action::new("notify one on", "condvar", Access::Write);
+        const NOTIFY: Action = Action::new("notify one on", "condvar", Access::Write);
         match Run::current() {
             Some(run) => self.notify(run, &NOTIFY, 1),
             None => self.real.notify_one(),
@@ -121,7 +121,7 @@ impl Condvar {
     /// Wakes all waiters.
     #[track_caller]
     pub fn notify_all(&self) {
-        static NOTIFY: Action = Action::new("notify all on", "condvar", Access::Write);
+        const NOTIFY: Action = Action::new("notify all on", "condvar", Access::Write);
         match Run::current() {
             Some(run) => self.notify(run, &NOTIFY, usize::MAX),
             None => self.real.notify_all(),
@@ -144,8 +144,8 @@ impl Condvar {
         site: Site,
         timed_out: &mut bool,
     ) -> RawGuard<'a> {
-        static WAIT: Action = Action::new("wait on", "condvar", Access::Write);
-        static WAKE_UP: Action =
+        const WAIT: Action = Action::new("wait on", "condvar", Access::Write);
+        const WAKE_UP: Action =
             Action::new("wake up on", "condvar", Access::Write).until(Until::Woken);
         let Some(run) = Run::current() else {
             return guard.through_real(|real| match timeout {

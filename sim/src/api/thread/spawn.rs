@@ -198,7 +198,7 @@ impl Life {
 
     /// Gives up a share in the result. The last owner drops it, after all that the other did.
     fn disown(self) {
-        static DISOWN: Action = Action::new("let go of", "thread", Access::CountDown);
+        const DISOWN: Action = Action::new("let go of", "thread", Access::CountDown);
         if self.result_needs_drop
             && let Some(run) = run_of(self.gate)
         {
@@ -214,7 +214,7 @@ impl Life {
     }
 
     fn end(self) {
-        static END: Action = Action::new("end", "thread", Access::Exit);
+        const END: Action = Action::new("end", "thread", Access::Exit);
         let run = expect_run_of(self.gate, "a thread");
         while let Some(value) = local::next_to_destroy(run) {
             contain(|| drop(value));
@@ -227,7 +227,7 @@ impl Life {
 
     #[track_caller]
     fn join(self) {
-        static JOIN: Action = Action::new("join", "thread", Access::Write).until(Until::Set(ENDED));
+        const JOIN: Action = Action::new("join", "thread", Access::Write).until(Until::Set(ENDED));
         let run = expect_run_of(self.gate, "a thread");
         run.step(self.gate, &JOIN, Location::caller(), NEVER, |gate| gate.acquire(Side::First));
         run.free_gate(self.gate);
@@ -235,7 +235,7 @@ impl Life {
 
     #[track_caller]
     fn has_ended(self) -> bool {
-        static POLL: Action = Action::new("poll", "thread", Access::Read);
+        const POLL: Action = Action::new("poll", "thread", Access::Read);
         let site = Location::caller();
         run_of(self.gate)
             .is_none_or(|run| run.step(self.gate, &POLL, site, NEVER, |it| it.word() & ENDED != 0))

@@ -28,7 +28,7 @@ thread_local! {
 
 fn with_table<R>(run: Run, act: impl FnOnce(&mut Table) -> R) -> R {
     MADE.with_borrow_mut(|(serial, table)| {
-        if std::mem::replace(serial, run.serial()) != *serial {
+        if std::mem::replace(serial, run.serial()) != *serial && !table.is_empty() {
             table.clear();
         }
         act(table)
@@ -61,7 +61,7 @@ impl Counts {
 
     /// The value has been built, or its building has panicked.
     pub fn finish_cyclic(self, is_built: bool) {
-        static BUILD: Action = Action::new("finish", "arc", Access::Commute);
+        const BUILD: Action = Action::new("finish", "arc", Access::Commute);
         self.step(&BUILD, None, |gate| {
             gate.set(gate.word() - WEAK + if is_built { STRONG } else { 0 });
             gate.release(BY_STRONG);
@@ -70,14 +70,14 @@ impl Counts {
 
     #[track_caller]
     pub fn clone_strong(self) {
-        static CLONE: Action = Action::new("clone", "arc", Access::Commute);
+        const CLONE: Action = Action::new("clone", "arc", Access::Commute);
         self.step(&CLONE, Some(Location::caller()), |gate| gate.set(gate.word() + STRONG));
     }
 
     /// Gives up a strong reference. Without a destructor, nobody can tell which thread was last.
     pub fn drop_strong(self, has_destructor: bool) {
-        static DROP: Action = Action::new("drop", "arc", Access::CountDown);
-        static DROP_PLAIN: Action = Action::new("drop", "arc", Access::Commute);
+        const DROP: Action = Action::new("drop", "arc", Access::CountDown);
+        const DROP_PLAIN: Action = Action::new("drop", "arc", Access::Commute);
         let action = if has_destructor { &DROP } else { &DROP_PLAIN };
         self.step(action, None, |gate| count_down(gate, has_destructor));
     }
@@ -85,18 +85,18 @@ impl Counts {
     /// Gives up a strong reference, and tells the program whether it was the last.
     #[track_caller]
     pub fn give_up(self) {
-        static GIVE_UP: Action = Action::new("give up", "arc", Access::Write);
+        const GIVE_UP: Action = Action::new("give up", "arc", Access::Write);
         self.step(&GIVE_UP, Some(Location::caller()), |gate| count_down(gate, true));
     }
 
     #[track_caller]
     pub fn add_weak(self) {
-        static ADD: Action = Action::new("make a Weak to", "arc", Access::Commute);
+        const ADD: Action = Action::new("make a Weak to", "arc", Access::Commute);
         self.step(&ADD, Some(Location::caller()), |gate| gate.set(gate.word() + WEAK));
     }
 
     pub fn drop_weak(self) {
-        static DROP: Action = Action::new("drop a Weak to", "arc", Access::Commute);
+        const DROP: Action = Action::new("drop a Weak to", "arc", Access::Commute);
         self.step(&DROP, None, |gate| {
             gate.set(gate.word() - WEAK);
             gate.release(BY_WEAK);
@@ -105,7 +105,7 @@ impl Counts {
 
     #[track_caller]
     pub fn upgrade(self) {
-        static UPGRADE: Action = Action::new("upgrade", "arc", Access::Write);
+        const UPGRADE: Action = Action::new("upgrade", "arc", Access::Write);
         self.step(&UPGRADE, Some(Location::caller()), |gate| {
             if gate.word() & ALL_STRONG == 0 {
                 return gate.describe(|| "it is gone".into());
@@ -118,7 +118,7 @@ impl Counts {
     /// Comes before a read of either count, which orders nothing.
     #[track_caller]
     pub fn look(self) {
-        static LOOK: Action = Action::new("count", "arc", Access::Read);
+        const LOOK: Action = Action::new("count", "arc", Access::Read);
         self.step(&LOOK, Some(Location::caller()), |gate| {
             let (strong, weak) = (gate.word() & ALL_STRONG, gate.word() / WEAK);
             gate.describe(|| format!("{strong} strong, {weak} weak"));
@@ -128,7 +128,7 @@ impl Counts {
     /// Comes before a test of whether there is any other reference.
     #[track_caller]
     pub fn test_unique(self) {
-        static TEST: Action = Action::new("test for others in", "arc", Access::Read);
+        const TEST: Action = Action::new("test for others in", "arc", Access::Read);
         self.step(&TEST, Some(Location::caller()), |gate| {
             if gate.word() == STRONG {
                 gate.acquire(BY_STRONG);
@@ -140,7 +140,7 @@ impl Counts {
     /// Gives up the strong reference if it is the only one.
     #[track_caller]
     pub fn unwrap(self) {
-        static UNWRAP: Action = Action::new("try to unwrap", "arc", Access::Write);
+        const UNWRAP: Action = Action::new("try to unwrap", "arc", Access::Write);
         self.step(&UNWRAP, Some(Location::caller()), |gate| {
             if gate.word() & ALL_STRONG == STRONG {
                 gate.set(gate.word() - STRONG);
@@ -152,7 +152,7 @@ impl Counts {
     /// Comes before `make_mut`, which leaves the allocation to the weak references if only they share it.
     #[track_caller]
     pub fn detach(self) {
-        static DETACH: Action = Action::new("make_mut", "arc", Access::Write);
+        const DETACH: Action = Action::new("make_mut", "arc", Access::Write);
         self.step(&DETACH, Some(Location::caller()), |gate| {
             if gate.word() & ALL_STRONG == STRONG {
                 if gate.word() != STRONG {
@@ -164,7 +164,7 @@ impl Counts {
     }
 
     /// A drop cannot know its `site`, and is shown where the `Arc` was made.
-    #[inline]
+    #[inline(always)]
     fn step(self, action: &'static Action, site: Option<Site>, step: impl FnOnce(&mut Gate<'_>)) {
         let Some(run) = Run::current() else { return };
         let Some((gate, made_at)) = with_table(run, |table| table.get(&self.0).copied()) else {
@@ -181,7 +181,7 @@ impl Counts {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn count_down(gate: &mut Gate<'_>, last_acquires: bool) {
     gate.set(gate.word() - STRONG);
     if gate.word() != 0 {

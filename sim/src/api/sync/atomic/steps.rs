@@ -76,7 +76,7 @@ impl<'a> Simulated<'a> {
 
     #[track_caller]
     pub fn load(self, order: Ordering) -> u64 {
-        static LOAD: Action = Action::new("load", "atomic", Access::Load);
+        const LOAD: Action = Action::new("load", "atomic", Access::Load);
         assert!(order != Release, "there is no such thing as a release load");
         assert!(order != AcqRel, "there is no such thing as an acquire-release load");
         self.run.load(self.atomic, &LOAD, self.site, order)
@@ -84,7 +84,7 @@ impl<'a> Simulated<'a> {
 
     #[track_caller]
     pub fn store(self, value: u64, order: Ordering) {
-        static STORE: Action = Action::new("store", "atomic", Access::Store);
+        const STORE: Action = Action::new("store", "atomic", Access::Store);
         assert!(order != Acquire, "there is no such thing as an acquire store");
         assert!(order != AcqRel, "there is no such thing as an acquire-release store");
         self.run.store(self.atomic, &STORE, self.site, value, order);
@@ -108,7 +108,7 @@ impl<'a> Simulated<'a> {
         (success, failure): (Ordering, Ordering),
         is_weak: bool,
     ) -> (u64, bool) {
-        static EXCHANGE: Action = Action::new("compare_exchange", "atomic", Access::Update);
+        const EXCHANGE: Action = Action::new("compare_exchange", "atomic", Access::Update);
         let Self { run, atomic, site } = self;
         assert!(failure != Release, "there is no such thing as a release failure ordering");
         assert!(failure != AcqRel, "there is no such thing as an acquire-release failure ordering");

@@ -34,7 +34,7 @@ impl Lock {
         Self { object: Object::new(), sharing: Sharing::new(), poisoned: AtomicBool::new(false) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn gate(&self, run: Run) -> GateRef {
         self.sharing.enter(run);
         run.gate(&self.object, 0)
@@ -65,7 +65,7 @@ impl Lock {
     }
 
     /// Takes `share` of the gate, unless one of the bits in `busy` is set once `take` may go.
-    #[inline]
+    #[inline(always)]
     fn take(
         &self,
         run: Run,

@@ -7,10 +7,10 @@ use std::panic::{Location, RefUnwindSafe, UnwindSafe};
 use std::ptr::NonNull;
 use std::sync::{LockResult, TryLockError, TryLockResult};
 
-static LOCK: Action =
+const LOCK: Action =
     Action::new("lock", "mutex", Access::Write).until(Until::Clear(WRITER)).hold(Hold::Takes);
-static TRY_LOCK: Action = Action::new("try to lock", "mutex", Access::Write).hold(Hold::Takes);
-static LOCKED: Way = Way {
+const TRY_LOCK: Action = Action::new("try to lock", "mutex", Access::Write).hold(Hold::Takes);
+const LOCKED: Way = Way {
     share: WRITER,
     acquires_readers: false,
     unlock: Action::new("unlock", "mutex", Access::Write).hold(Hold::Frees),
@@ -112,7 +112,7 @@ impl RawMutex {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn take(&self, run: Run, action: &'static Action, site: Site) -> Option<RawGuard<'_>> {
         let (mut held, _) = self.lock.take(run, action, &LOCKED, WRITER, site)?;
         let real = held.take_real(|| self.real.try_lock());

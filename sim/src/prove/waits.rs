@@ -8,7 +8,7 @@
 
 use super::log::{Class, Index, Log};
 use crate::engine::{Access, Op, Outcome, Scene, ThreadId, scramble};
-use crate::engine::{Kind, ObjectId};
+use crate::engine::{Hold, Kind, ObjectId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// After so many turns that only read, a loop is taken to be waiting.
@@ -232,7 +232,8 @@ impl Waits {
         if end - regular < (turns as usize - 1) * period {
             return None;
         }
-        let start = (regular..end).step_by(period).find(|&at| marks[at].node >= fresh)?;
+        let rest = resting_place(log, marks, regular, period);
+        let start = (rest..end).step_by(period).find(|&at| marks[at].node >= fresh)?;
         if self.known.len() >= REMEMBERED {
             self.known.clear();
         }
@@ -242,6 +243,27 @@ impl Waits {
         self.has_waited = true;
         Some(marks[start].node)
     }
+}
+
+/// The mark, in the turn from `first`, before which a waiting thread is least in others' way: it
+/// holds no lock there. A lock made of atomics is most likely free at a hint, or as the loop begins.
+fn resting_place(log: &Log, marks: &[Mark], first: usize, period: usize) -> usize {
+    let turn = first..first + period;
+    if !marks[turn.clone()].iter().any(|mark| mark.changes) {
+        return first;
+    }
+    let differs = |&at: &usize| marks[at].key != marks[at + period].key;
+    let entry = (0..first).rfind(differs).map_or(0, |at| at + 1);
+    let costs = turn.scan(0, |held, at| {
+        let cost = (*held, marks[at].key.site != 0, (at - entry) % period, at);
+        *held += match log.nodes[marks[at].node].op.action.hold {
+            Hold::Takes => i32::from(marks[at].changes),
+            Hold::Frees => -1,
+            Hold::Neither => 0,
+        };
+        Some(cost)
+    });
+    costs.min().map_or(first, |(.., at)| at)
 }
 
 /// A thread's marks that are near enough to be of the previous turn, latest first.

@@ -110,3 +110,22 @@ fn a_spinner_that_misses_a_pulse_is_a_livelock() {
         });
     }
 }
+
+#[test]
+fn a_thread_that_polls_under_a_lock_waits_outside_it() {
+    let first_count = || {
+        let count = Mutex::new(0);
+        thread::scope(|scope| {
+            (0..3).for_each(|_| _ = scope.spawn(|| *count.lock().unwrap() += 1));
+            loop {
+                let now = *count.lock().unwrap();
+                match now {
+                    0 | 1 => thread::yield_now(),
+                    enough => break enough,
+                }
+            }
+        })
+    };
+    let (_, seen) = outcomes(|body| replait::prove(body), first_count);
+    assert_eq!(Vec::from_iter(seen), [2, 3]);
+}

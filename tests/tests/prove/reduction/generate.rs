@@ -178,6 +178,11 @@ fn moves(theme: Theme, inside: BoxedStrategy<Vec<Step>>) -> BoxedStrategy<Move> 
         Theme::Spinning => prop_oneof![
             pair(flag.prop_map(|hint| SpinUntilRaised { hint }), Raise),
             alone(inside.prop_map(SpinLock)),
+            pair(
+                flag.prop_map(|hint| PollMutex { hint }),
+                Lock { mutex: 0, block: true, inside: vec![] }
+            ),
+            pair(Just(PollSpinLock), SpinLock(vec![Raise])),
         ]
         .boxed(),
         Theme::Threads => alone(inside.prop_map(Spawn)),

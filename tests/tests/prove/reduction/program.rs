@@ -87,6 +87,12 @@ pub enum Step {
         hint: bool,
     },
     Raise,
+    /// Takes the first mutex again and again, until it holds something else than 0.
+    PollMutex {
+        hint: bool,
+    },
+    /// Takes the spin lock again and again, until the flag is raised.
+    PollSpinLock,
     SpinLock(Vec<Step>),
 
     Spawn(Vec<Step>),
@@ -122,6 +128,17 @@ struct World {
     once: OnceLock<u32>,
     barrier: Barrier,
     start: Instant,
+}
+
+impl World {
+    fn spin_locked<R>(&self, inside: impl FnOnce() -> R) -> R {
+        while self.spin_lock.compare_exchange(false, true, Acquire, Relaxed).is_err() {
+            thread::yield_now();
+        }
+        let result = inside();
+        self.spin_lock.store(false, Release);
+        result
+    }
 }
 
 /// What the `Arc` holds. Threads can tell when it drops.
@@ -327,14 +344,18 @@ impl Actor {
                     hint.then(replait::hint::spin_loop);
                 }
             }
-            Step::Raise => world.raised.store(true, Release),
-            Step::SpinLock(ref inside) => {
-                while world.spin_lock.compare_exchange(false, true, Acquire, Relaxed).is_err() {
+            Step::PollMutex { hint } => {
+                while *world.mutexes[0].lock().unwrap() == 0 {
+                    hint.then(thread::yield_now);
+                }
+            }
+            Step::PollSpinLock => {
+                while !world.spin_locked(|| world.raised.load(Relaxed)) {
                     thread::yield_now();
                 }
-                self.run(inside);
-                world.spin_lock.store(false, Release);
             }
+            Step::Raise => world.raised.store(true, Release),
+            Step::SpinLock(ref inside) => world.spin_locked(|| self.run(inside)),
 
             Step::Spawn(ref steps) => self.spawn(self.child(self.id + 4), steps),
             Step::IsFinished => return Some(self.children.last()?.is_finished().into()),

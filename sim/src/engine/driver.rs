@@ -129,7 +129,10 @@ impl Stacks {
             Some(live) => live,
             None => {
                 let stack_size = world.borrow().threads[thread.index()].stack_size;
-                slot.insert((self.idle.take(stack_size), SetAside::default()))
+                match self.idle.take(stack_size) {
+                    Ok(fiber) => slot.insert((fiber, SetAside::default())),
+                    Err(error) => return world.borrow_mut().lack_stack(thread, error),
+                }
             }
         };
         if !panics.is_empty() {

@@ -4,11 +4,17 @@ use super::Run;
 use super::world::World;
 use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, CoroutineResult, Yielder};
+use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::NonNull;
+use std::sync::LazyLock;
 
-/// As large as std's, with room for the simulator's own frames.
-const STACK_SIZE: usize = 2 << 20;
+/// As large as std's, which heed this variable too.
+static LEAST_STACK_SIZE: LazyLock<usize> = LazyLock::new(|| {
+    let asked = std::env::var("RUST_MIN_STACK").ok().and_then(|bytes| bytes.parse().ok());
+    asked.unwrap_or(0).max(2 << 20)
+});
+/// For the simulator's own frames.
 const HEADROOM: usize = 64 << 10;
 
 enum Command {
@@ -30,16 +36,18 @@ pub(super) struct Fiber {
 }
 
 impl Fiber {
-    fn new(stack_size: usize) -> Self {
-        let stack = DefaultStack::new(stack_size.saturating_add(HEADROOM));
-        let stack = stack.expect("no memory for the stack of another simulated thread");
+    #[cold]
+    fn new(stack_size: usize) -> io::Result<Self> {
+        let stack_size = stack_size.max(*LEAST_STACK_SIZE);
+        // The stack rounds its size up, unchecked.
+        let stack = DefaultStack::new(stack_size.min(usize::MAX / 2) + HEADROOM)?;
         let coroutine = Coroutine::with_stack(stack, |yielder: &Yielder<_, _>, mut command| {
             while let (Command::Run, Some(run)) = (command, Run::current()) {
                 run_thread(run, Suspender(NonNull::from(yielder)));
                 command = yielder.suspend(Pause::Ended);
             }
         });
-        Self { coroutine, stack_size }
+        Ok(Self { coroutine, stack_size })
     }
 
     /// Runs the current thread, and returns whether it has ended.
@@ -75,10 +83,10 @@ pub(super) struct Fibers(Vec<Fiber>);
 
 impl Fibers {
     #[inline]
-    pub fn take(&mut self, stack_size: Option<usize>) -> Fiber {
-        let size = stack_size.unwrap_or(0).max(STACK_SIZE);
+    pub fn take(&mut self, stack_size: Option<usize>) -> io::Result<Fiber> {
+        let size = stack_size.unwrap_or(0);
         match self.0.iter().rposition(|fiber| fiber.stack_size >= size) {
-            Some(index) => self.0.swap_remove(index),
+            Some(index) => Ok(self.0.swap_remove(index)),
             None => Fiber::new(size),
         }
     }

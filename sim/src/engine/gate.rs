@@ -111,7 +111,13 @@ impl Gate<'_> {
     /// Makes all that this thread has done happen before the `receive` of the result.
     pub fn message(&mut self) -> Message {
         self.changed = true;
-        Message(self.world.memory.clock(self.world.current).clone())
+        self.world.message()
+    }
+
+    /// [`release`](Self::release), of only what `message` holds.
+    pub fn forward(&mut self, message: &Message, side: Side) {
+        self.changed = true;
+        self.world.gates[self.slot].clocks[side as usize].join(&message.0);
     }
 
     pub fn receive(&mut self, message: &Message) {
@@ -232,6 +238,10 @@ impl Run {
 }
 
 impl World {
+    pub(super) fn message(&self) -> Message {
+        Message(self.memory.clock(self.current).clone())
+    }
+
     pub(super) fn create_gate(&mut self, slot: usize, word: u64) {
         let gate = self.gates.at_or_next(slot);
         gate.word = word;

@@ -9,6 +9,8 @@ mod driver;
 mod event;
 mod fiber;
 mod gate;
+#[cfg(unix)]
+mod hook_exit;
 mod lease;
 mod object;
 mod op;

@@ -3,13 +3,15 @@
 //! A waker is often called under one of std's locks, where a switch would hang the OS thread. No
 //! other thread runs before the step is taken, so none can tell that it was late.
 
-use super::{Action, GateRef, NEVER, Run, Side, Site};
+use super::{Action, GateRef, Message, NEVER, Run, Side, Site};
 
 pub(super) struct Owed {
     pub gate: GateRef,
     action: &'static Action,
     site: Site,
     flags: u64,
+    /// What the thread had done by the call. Its later uses of cells are not passed on.
+    past: Message,
 }
 
 impl Run {
@@ -24,7 +26,8 @@ impl Run {
     /// [`raise`](Self::raise), put off so that no other thread runs during this call.
     pub fn raise_soon(self, gate: GateRef, action: &'static Action, site: Site, flags: u64) {
         self.with(|world| {
-            world.owed.push(Owed { gate, action, site, flags });
+            let past = world.message();
+            world.owed.push(Owed { gate, action, site, flags, past });
             world.lease.end();
         });
     }
@@ -33,8 +36,11 @@ impl Run {
     #[inline(never)]
     pub fn settle(self) {
         let owed = self.with(|world| std::mem::take(&mut world.owed));
-        for Owed { gate, action, site, flags } in owed {
-            self.raise(gate, action, site, flags);
+        for Owed { gate, action, site, flags, past } in owed {
+            self.step(gate, action, site, NEVER, |gate| {
+                gate.set(gate.word() | flags);
+                gate.forward(&past, Side::First);
+            });
         }
     }
 }

@@ -4,7 +4,8 @@ use super::world::World;
 use super::{Cause, Panic, Run, ThreadId, What};
 use std::any::Any;
 use std::panic::PanicHookInfo;
-use std::sync::Once;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 /// How many of a run's latest panics are remembered.
 const REMEMBERED: usize = 256;
@@ -26,22 +27,40 @@ impl Panics {
     pub fn unclaimed(&self) -> Option<Panic> {
         self.fatal.iter().find(|(.., claimed)| !claimed).map(|(_, panic, _)| panic.clone())
     }
+
+    pub fn latest_of(&self, thread: ThreadId) -> Option<&Panic> {
+        self.begun.iter().rfind(|panic| panic.thread == thread)
+    }
+}
+
+static IS_INSTALLED: AtomicBool = AtomicBool::new(false);
+
+/// Goes with the hook, so that the next run puts that back if the program has replaced it.
+struct Installation;
+
+impl Drop for Installation {
+    fn drop(&mut self) {
+        IS_INSTALLED.store(false, SeqCst);
+    }
 }
 
 /// Silences the panics of simulated threads. All others go to the hook that was there before.
 pub(super) fn install_hook() {
-    static INSTALLED: Once = Once::new();
-    INSTALLED.call_once(|| {
-        let previous = std::panic::take_hook();
+    static INSTALLING: Mutex<()> = Mutex::new(());
+    if !IS_INSTALLED.load(SeqCst)
+        && let _alone = INSTALLING.lock()
+        && !IS_INSTALLED.load(SeqCst)
+    {
+        let (previous, installation) = (std::panic::take_hook(), Installation);
         std::panic::set_hook(Box::new(move |info| {
-            // If the world is borrowed, the fault is the simulator's own.
-            let is_free = |run: &Run| run.world().try_borrow_mut().is_ok();
-            match Run::current().filter(is_free) {
+            let _owned = &installation;
+            match Run::current().filter(|run| run.is_free()) {
                 Some(run) => run.panic_began(info),
                 None => previous(info),
             }
         }));
-    });
+        IS_INSTALLED.store(true, SeqCst);
+    }
 }
 
 fn message(payload: &(dyn Any + Send)) -> String {
@@ -76,8 +95,30 @@ impl Run {
             world.panics.begun.push(panic);
         });
         if would_abort {
+            #[cfg(unix)]
+            super::hook_exit::leave(info);
             self.abandon();
         }
+    }
+
+    /// Stops the current thread in place of the process, if it aborts because of a panic or of the
+    /// run's failure, as a guard against unwinding does. Returns if it has another reason.
+    #[cfg(unix)]
+    pub fn stop_aborting(self) {
+        if !self.is_free() || !(std::thread::panicking() || self.has_failed()) {
+            return;
+        }
+        self.with(|world| {
+            let unseen = || world.origin(&"aborted while unwinding");
+            let panic = world.panics.latest_of(world.current).cloned().unwrap_or_else(unseen);
+            world.fail(Cause::Panic(panic));
+        });
+        self.abandon()
+    }
+
+    /// If the world is borrowed, a fault is the simulator's own.
+    fn is_free(self) -> bool {
+        self.world().try_borrow_mut().is_ok()
     }
 
     /// Says that the current thread ends with `payload`. That fails the run unless it is claimed.
@@ -107,12 +148,14 @@ impl World {
     /// The panic that `payload` comes from. One that merely passes on a child's gives way to that.
     fn origin(&self, payload: &(dyn Any + Send)) -> Panic {
         let message = message(payload);
-        let is_echo = ["Any { .. }", "a scoped thread panicked", "PoisonError"];
-        if is_echo.iter().any(|echo| message.contains(echo)) {
-            let joined = self.panics.fatal.iter().rfind(|(.., claimed)| *claimed);
-            if let Some((_, panic, _)) = joined.or(self.panics.fatal.first()) {
-                return panic.clone();
-            }
+        let joined = || self.panics.fatal.iter().rfind(|it| it.2).map(|it| it.1.clone());
+        let echoed = match message.strip_prefix("called `Result::unwrap()` on an `Err` value: ") {
+            Some("Any { .. }") => joined(),
+            Some("PoisonError { .. }") => self.panics.unclaimed(),
+            _ => joined().filter(|_| message == "a scoped thread panicked"),
+        };
+        if let Some(panic) = echoed {
+            return panic;
         }
         let same = || self.panics.begun.iter().rev().filter(|panic| panic.message == message);
         let begun = same().find(|panic| panic.thread == self.current).or_else(|| same().next());

@@ -6,18 +6,23 @@
 //! second time, and is abandoned with its stack.
 
 use super::world::World;
-use super::{Cause, Hold, Run, StepId, ThreadId, Until};
+use super::{Cause, Hold, Panic, Run, StepId, ThreadId, Until};
+use std::io;
 
 /// How often a thread may catch the unwinding and block again.
 const INTERRUPTIONS: u32 = 64;
 /// How many checks of the limits a teardown may take.
 const ROUNDS: u32 = 256;
+/// How many threads it may start.
+const LATE_THREADS: usize = 1024;
 
 #[derive(Default)]
 pub(super) struct Teardown {
     pub cause: Option<Box<Cause>>,
     pub failed_at: Option<StepId>,
     rounds: u32,
+    /// How many threads there had been by the failure.
+    threads: usize,
     pub has_given_up: bool,
 }
 
@@ -31,7 +36,7 @@ impl World {
         if !self.is_live() {
             return;
         }
-        let cause = match (self.panics.unclaimed(), cause) {
+        let cause = match (self.panics.unclaimed().or_else(|| self.main_panic(&cause)), cause) {
             // The others are most likely waiting for the thread that died.
             (Some(panic), Cause::Deadlock(_) | Cause::Livelock { .. } | Cause::StepLimit) => {
                 self.interrupt_all();
@@ -45,10 +50,19 @@ impl World {
         };
         self.teardown.cause = Some(Box::new(cause));
         self.teardown.failed_at = Some(self.steps);
+        self.teardown.threads = self.threads.len();
         self.progress.next_check = self.steps.saturating_add(1024);
         self.chooser = None;
         self.lease.end();
         self.recorder.on = false;
+    }
+
+    /// The panic that the main thread is in the middle of, when the run fails by `cause`.
+    fn main_panic(&self, cause: &Cause) -> Option<Panic> {
+        let is_running = self.current == ThreadId::MAIN && !matches!(cause, Cause::Deadlock(_));
+        let main = &self.threads[ThreadId::MAIN.index()];
+        let unwinds = if is_running { std::thread::panicking() } else { main.unwinding };
+        self.panics.latest_of(ThreadId::MAIN).filter(|_| unwinds && !main.ended).cloned()
     }
 
     fn interrupt_all(&mut self) {
@@ -57,8 +71,10 @@ impl World {
 
     /// Deals with threads that keep running after a failure.
     pub(super) fn hurry_teardown(&mut self) {
-        self.teardown.rounds += 1;
-        self.teardown.has_given_up = self.teardown.rounds > ROUNDS + self.threads.len() as u32;
+        let teardown = &mut self.teardown;
+        teardown.rounds += 1;
+        teardown.has_given_up = teardown.rounds > ROUNDS + teardown.threads as u32
+            || self.threads.len() > teardown.threads + LATE_THREADS;
         self.interrupt_all();
     }
 
@@ -76,6 +92,26 @@ impl World {
         self.threads[thread.index()].interrupted = true;
         self.runnable.insert(thread);
         Some(thread)
+    }
+
+    /// Gives up on the current thread, and returns who runs next.
+    pub(super) fn abandon(&mut self) -> Option<ThreadId> {
+        let current = self.current;
+        self.threads[current.index()].abandoned = true;
+        self.unregister(current);
+        self.runnable.remove(current);
+        self.pick()
+    }
+
+    /// Fails the run because `thread` cannot start, and returns who runs next.
+    #[cold]
+    pub(super) fn lack_stack(&mut self, thread: ThreadId, error: io::Error) -> Option<ThreadId> {
+        let site = self.threads[thread.index()].spawned_at;
+        let message = format!("no stack for this thread, one of {} alive: {error}", self.alive);
+        let location = Some((site.file().to_owned(), site.line()));
+        self.fail(Cause::Panic(Panic { thread, message, location, step: self.steps }));
+        self.current = thread;
+        self.abandon()
     }
 
     /// Whether the current thread unwinds in place of its step.
@@ -131,11 +167,7 @@ impl Run {
     /// Never runs the current thread again. The run has failed.
     pub(super) fn abandon(self) -> ! {
         let suspender = self.with(|world| {
-            let current = world.current;
-            world.threads[current.index()].abandoned = true;
-            world.unregister(current);
-            world.runnable.remove(current);
-            world.next = world.pick();
+            world.next = world.abandon();
             world.suspender()
         });
         suspender.suspend();

@@ -55,7 +55,7 @@ impl Released {
     }
 
     #[inline(always)]
-    fn join(&mut self, more: &Clock) {
+    pub fn join(&mut self, more: &Clock) {
         self.clock.join(more);
         self.known_to = None;
     }

@@ -3,6 +3,7 @@
 use super::host::BUSY;
 use super::plan::{ORIGIN, Origin, Shard};
 use super::watchdog::Post;
+use crate::engine::Run;
 use libc::{SIGABRT, SIGBUS, SIGSEGV, c_int, c_void, sigaction, siginfo_t};
 use std::io::{self, Cursor, Write};
 use std::sync::OnceLock;
@@ -23,14 +24,21 @@ pub fn install() {
             action.sa_sigaction = on_signal as Handler as usize;
             // std gives each of its threads a spare stack for signals.
             action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
+            if signal == SIGABRT {
+                // The handler may not return, which would leave the signal blocked.
+                action.sa_flags |= libc::SA_NODEFER;
+            }
             sigaction(signal, &action, &mut earlier);
             earlier
         })
     });
 }
 
-/// Neither allocates nor locks.
+/// Neither allocates nor locks, unless the process is to go on.
 extern "C" fn on_signal(signal: c_int, info: *mut siginfo_t, context: *mut c_void) {
+    if let Some(run) = Run::current().filter(|_| signal == SIGABRT) {
+        run.stop_aborting();
+    }
     if BUSY.is_set() {
         let mut text = Cursor::new([0; 512]);
         let _ = BUSY.with(|post| describe(&mut text, post, signal));

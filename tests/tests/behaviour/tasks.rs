@@ -91,18 +91,24 @@ fn a_lost_wake_up_is_a_deadlock_that_names_the_task() {
 }
 
 #[test]
-fn a_wake_happens_before_the_next_poll() {
-    replait::prove(|| {
+fn a_wake_orders_what_came_before_it_and_no_more() {
+    let body = |wakes_first: bool| {
         let data = Arc::new(Data::default());
         let mut theirs = Some(data.clone());
         block_on(poll_fn(|context| {
             let Some(theirs) = theirs.take() else { return Poll::Ready(()) };
             let waker = context.waker().clone();
-            thread::spawn(move || (theirs.write(), waker.wake()));
+            thread::spawn(move || {
+                wakes_first.then(|| waker.wake_by_ref());
+                theirs.write();
+                (!wakes_first).then(|| waker.wake_by_ref());
+            });
             Poll::Pending
         }));
         data.write();
-    });
+    };
+    replait_tests::assert_passes(|| body(false));
+    replait_tests::assert_fails(FailureKind::Race, || body(true));
 }
 
 #[test]

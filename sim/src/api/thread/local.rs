@@ -223,6 +223,10 @@ pub(super) fn set_name(run: Run, name: Arc<str>) {
     run.replace_local(Some(Rc::new(Locals { name: Some(name), ..Locals::default() })));
 }
 
+pub(super) fn has_any_to_destroy(run: Run) -> bool {
+    locals(run).is_some_and(|locals| locals.slots.borrow().iter().any(|slot| slot.needs_drop))
+}
+
 /// Takes the newest of this thread's values that has a destructor to run.
 pub(super) fn next_to_destroy(run: Run) -> Option<Rc<dyn Any>> {
     let locals = locals(run)?;

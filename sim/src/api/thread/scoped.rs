@@ -2,7 +2,7 @@ use super::{Builder, JoinHandle, Result, Thread, ThreadId};
 use crate::api::{expect_run_of, lock};
 use crate::engine::{Access, Action, GateRef, NEVER, Run, Side, Site, Until};
 use std::marker::PhantomData;
-use std::panic::{AssertUnwindSafe, Location, catch_unwind, resume_unwind};
+use std::panic::Location;
 use std::sync::{Arc, Condvar, Mutex};
 use std::{fmt, io};
 
@@ -26,14 +26,20 @@ pub fn scope<'env, F, T>(f: F) -> T
 where
     F: for<'scope> FnOnce(&'scope Scope<'scope, 'env>) -> T,
 {
-    let scope = Scope { members: Members::new(), lifetimes: PhantomData };
-    let result = catch_unwind(AssertUnwindSafe(|| f(&scope)));
-    let a_thread_panicked = scope.members.wait();
-    match result {
-        Err(payload) => resume_unwind(payload),
-        Ok(_) if a_thread_panicked => panic!("a scoped thread panicked"),
-        Ok(result) => result,
+    /// Waits in the middle of a panic of `f`, so that a run which gets stuck there blames that.
+    struct Unwinding<'a>(&'a Members, Site);
+    impl Drop for Unwinding<'_> {
+        fn drop(&mut self) {
+            self.0.wait(self.1);
+        }
     }
+    let (site, members) = (Location::caller(), Members::new());
+    let scope = Scope { members, lifetimes: PhantomData };
+    let unwinding = Unwinding(&scope.members, site);
+    let result = f(&scope);
+    std::mem::forget(unwinding);
+    assert!(!scope.members.wait(site), "a scoped thread panicked");
+    result
 }
 
 /// Spawns threads that borrow, as [`std::thread::Scope`]. [`scope`] makes one.
@@ -97,7 +103,7 @@ impl<T> ScopedJoinHandle<'_, T> {
         self.handle.join().inspect_err(|_| lock(&self.members.panicked).retain(|&it| it != id))
     }
 
-    /// Whether the thread has ended. This orders no memory.
+    /// Whether the thread's closure has returned. This orders no memory.
     #[track_caller]
     pub fn is_finished(&self) -> bool {
         self.handle.is_finished()
@@ -124,12 +130,11 @@ impl Members {
     }
 
     /// Waits for all, even in a run that has failed, and returns whether one's panic is left over.
-    #[track_caller]
-    fn wait(&self) -> bool {
+    fn wait(&self, site: Site) -> bool {
         static WAIT: Action =
             Action::new("join", "scope", Access::Write).until(Until::Clear(u64::MAX));
         if let Some(gate) = self.gate {
-            let (run, site) = (expect_run_of(gate, "a scope"), Location::caller());
+            let run = expect_run_of(gate, "a scope");
             run.shielded(|| run.step(gate, &WAIT, site, NEVER, |gate| gate.acquire(Side::First)));
             run.free_gate(gate);
         } else {

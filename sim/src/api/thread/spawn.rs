@@ -10,6 +10,8 @@ use std::{fmt, io};
 /// The low half of a thread's gate counts the owners of its result: the thread and its handle.
 const OWNERS: u64 = 2;
 const ENDED: u64 = 1 << 32;
+/// Its closure has returned, and the destructors of its thread-locals are left.
+const RETURNED: u64 = 1 << 33;
 
 /// Starts a thread that runs `f`.
 ///
@@ -206,7 +208,7 @@ impl Life {
             run.step(self.gate, &DISOWN, self.site, NEVER, |gate| {
                 gate.set(gate.word() - 1);
                 gate.release(Side::Second);
-                if gate.word() & !ENDED == 0 {
+                if gate.word() & !(ENDED | RETURNED) == 0 {
                     gate.acquire(Side::Second);
                 }
             });
@@ -216,13 +218,23 @@ impl Life {
     fn end(self) {
         const END: Action = Action::new("end", "thread", Access::Exit);
         let run = expect_run_of(self.gate, "a thread");
-        while let Some(value) = local::next_to_destroy(run) {
-            contain(|| drop(value));
+        if local::has_any_to_destroy(run) {
+            self.destroy_locals(run);
         }
         run.step(self.gate, &END, self.site, NEVER, |gate| {
             gate.set(gate.word() | ENDED);
             gate.release(Side::First);
         });
+    }
+
+    fn destroy_locals(self, run: Run) {
+        const RETURN: Action = Action::new("return from", "thread", Access::Commute);
+        let folded = crate::trace::internal();
+        run.step(self.gate, &RETURN, self.site, NEVER, |gate| gate.set(gate.word() | RETURNED));
+        drop(folded);
+        while let Some(value) = local::next_to_destroy(run) {
+            contain(|| drop(value));
+        }
     }
 
     #[track_caller]
@@ -234,11 +246,12 @@ impl Life {
     }
 
     #[track_caller]
-    fn has_ended(self) -> bool {
+    fn is_finished(self) -> bool {
         const POLL: Action = Action::new("poll", "thread", Access::Read);
         let site = Location::caller();
-        run_of(self.gate)
-            .is_none_or(|run| run.step(self.gate, &POLL, site, NEVER, |it| it.word() & ENDED != 0))
+        run_of(self.gate).is_none_or(|run| {
+            run.step(self.gate, &POLL, site, NEVER, |it| it.word() & (ENDED | RETURNED) != 0)
+        })
     }
 }
 
@@ -297,11 +310,11 @@ impl<T> JoinHandle<T> {
         result
     }
 
-    /// Whether the thread has ended. This orders no memory.
+    /// Whether the thread's closure has returned. This orders no memory.
     #[track_caller]
     pub fn is_finished(&self) -> bool {
         match self.started.life {
-            Some(life) => life.has_ended(),
+            Some(life) => life.is_finished(),
             None => Arc::strong_count(&self.result) == 1,
         }
     }

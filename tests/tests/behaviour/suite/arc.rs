@@ -102,6 +102,7 @@ behaviours! {
         assert_eq!(*Arc::<[u8]>::from(Arc::<str>::from(Cow::Borrowed("a"))), *b"a");
         assert_eq!(*Arc::<Path>::from(Path::new("a")), *Path::new("a"));
         assert_eq!(Arc::<str>::default(), Arc::default());
+        assert_eq!(*std::pin::Pin::<Arc<u8>>::default(), 0);
         assert_eq!(format!("{0} {0:?}", Arc::pin("a")), "a \"a\"");
         let any: Arc<dyn Any + Send + Sync> = Arc::from(Box::new(7u8) as Box<dyn Any + Send + Sync>);
         assert_eq!(*any.downcast::<u16>().unwrap_err().downcast::<u8>().unwrap(), 7);

@@ -56,6 +56,12 @@ behaviours! {
         assert_eq!(Arc::strong_count(&value), 1);
     }
 
+    fn a_once_lock_may_outlive_what_it_borrows() {
+        let cell = OnceLock::new();
+        let text = String::from("later");
+        assert_eq!(*cell.get_or_init(|| &*text), "later");
+    }
+
     fn a_lazy_value_is_made_on_first_use() {
         let text = String::from("a");
         let mut lazy = LazyLock::new(|| text + "b");

@@ -33,6 +33,18 @@ behaviours! {
         }
     }
 
+    fn a_thread_is_finished_before_its_locals_are_destroyed() {
+        thread_local!(static WAITS: Cell<Option<Box<dyn Send>>> = const { Cell::new(None) });
+        let (sender, receiver) = channel();
+        let waits = OnDrop(move || receiver.recv().unwrap());
+        let child = thread::spawn(|| WAITS.set(Some(Box::new(waits))));
+        while !child.is_finished() {
+            thread::yield_now();
+        }
+        sender.send(()).unwrap();
+        child.join().unwrap();
+    }
+
     fn a_detached_threads_result_is_dropped() {
         let (sender, receiver) = channel();
         drop(thread::spawn(|| OnDrop(move || sender.send(7).unwrap())));

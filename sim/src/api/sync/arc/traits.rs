@@ -9,6 +9,7 @@ use std::fs::File;
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
+use std::pin::Pin;
 use std::{fmt, io, sync};
 
 /// What `Arc::make_mut` can copy. std's own trait for this is unstable.
@@ -125,6 +126,17 @@ default! {
     [T] [T] = Vec::new();
     [] str = "";
     [] CStr = c"";
+}
+
+impl<T: ?Sized> Default for Pin<Arc<T>>
+where
+    Arc<T>: Default,
+{
+    #[track_caller]
+    fn default() -> Self {
+        // SAFETY: the value is new, and only a method that needs the `Arc` itself can move it.
+        unsafe { Pin::new_unchecked(Arc::default()) }
+    }
 }
 
 impl<T: ?Sized> Deref for Arc<T> {

@@ -20,6 +20,21 @@ pub use types::*;
 use crate::engine::Run;
 use std::panic::Location;
 
+macro_rules! old_constructors {
+    ($($name:ident: $type:ident = $zero:expr;)*) => {$(
+        #[doc = concat!("[`", stringify!($type), "::new`] of `", stringify!($zero), "`, by its old name.")]
+        #[deprecated = "use `new` instead"]
+        #[expect(clippy::declare_interior_mutable_const, reason = "std has it")]
+        pub const $name: $type = $type::new($zero);
+    )*};
+}
+
+old_constructors! {
+    ATOMIC_BOOL_INIT: AtomicBool = false;
+    ATOMIC_ISIZE_INIT: AtomicIsize = 0;
+    ATOMIC_USIZE_INIT: AtomicUsize = 0;
+}
+
 /// [`std::sync::atomic::fence`].
 ///
 /// # Panics

@@ -101,7 +101,7 @@ impl<T> OnceLock<T> {
         let value = values::remove(run, &self.steps.0);
         self.steps.0.reset();
         // SAFETY: the run has given up this box of `T`.
-        value.map(|value| *unsafe { Box::from_raw(value.cast().as_ptr()) })
+        value.map(|erased| *unsafe { Box::from_raw(erased.value.cast().as_ptr()) })
     }
 
     /// Has runs use the value that has just been put in, if that was outside any.
@@ -120,12 +120,6 @@ impl<T> OnceLock<T> {
         // SAFETY: only this cell puts values under its key, so this is a `T`. It stays until the cell
         // is borrowed exclusively or the run's threads have ended.
         values::get(run, &self.steps.0).map(|value| unsafe { value.cast().as_ref() })
-    }
-}
-
-impl<T> Drop for OnceLock<T> {
-    fn drop(&mut self) {
-        self.take();
     }
 }
 

@@ -175,6 +175,17 @@ impl Steps {
     }
 }
 
+/// Drops a cell's value. A destructor of the cell's own would ask more of lifetimes than std's does.
+impl Drop for Steps {
+    fn drop(&mut self) {
+        if let Some(erased) = Run::current().and_then(|run| values::remove(run, &self.0)) {
+            // SAFETY: the run has given up the box. The cell's real twin owns a value of the same
+            // type, so the drop check has seen to it that one may be dropped here.
+            unsafe { (erased.free)(erased.value) };
+        }
+    }
+}
+
 /// The right to initialise. Dropping it without [`Turn::complete`] leaves poison.
 struct Turn {
     run: Run,

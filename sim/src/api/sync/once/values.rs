@@ -16,7 +16,7 @@ const ROUNDS: usize = 3;
 #[derive(Clone, Copy)]
 pub(super) struct Erased {
     pub value: NonNull<()>,
-    free: unsafe fn(NonNull<()>),
+    pub free: unsafe fn(NonNull<()>),
 }
 
 impl Erased {
@@ -45,9 +45,9 @@ pub(super) fn get(run: Run, cell: &Object) -> Option<NonNull<()>> {
     run.shared::<Values>().by_cell.borrow().get(&key).map(|(_, erased)| erased.value)
 }
 
-pub(super) fn remove(run: Run, cell: &Object) -> Option<NonNull<()>> {
+pub(super) fn remove(run: Run, cell: &Object) -> Option<Erased> {
     let key = key(run, cell)?;
-    run.shared::<Values>().by_cell.borrow_mut().remove(&key).map(|(_, erased)| erased.value)
+    run.shared::<Values>().by_cell.borrow_mut().remove(&key).map(|(_, erased)| erased)
 }
 
 #[track_caller]
@@ -58,7 +58,10 @@ pub(super) fn insert(run: Run, cell: &Object, erased: Erased) -> NonNull<()> {
         values.by_cell.borrow_mut().insert(key, (place, erased));
     }
     if place == 0 {
-        run.at_exit(Location::caller(), Box::new(move || values.drop_all()));
+        run.at_exit(
+            Location::caller(),
+            Box::new(move || crate::api::run_main(&|| values.drop_all())),
+        );
     }
     erased.value
 }

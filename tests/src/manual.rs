@@ -15,3 +15,15 @@ struct Reports;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/inputs.md")]
 struct Inputs;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/std.md")]
+struct Std;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/faults.md")]
+struct Faults;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/async.md")]
+struct Async;

@@ -21,6 +21,15 @@ pub fn is_last_reference(word: u64) -> bool {
     word as u32 == 1
 }
 
+impl Node {
+    /// Whether it gives up a reference that was not the last, but would be if it found `word`.
+    pub fn turns_last_at(&self, word: u64) -> bool {
+        self.access == Access::CountDown
+            && is_last_reference(word)
+            && !is_last_reference(self.before)
+    }
+}
+
 impl Log {
     /// The nodes that held a step back, from `hold` to the first.
     fn holds(&self, hold: Option<Index>) -> impl Iterator<Item = Index> {
@@ -51,17 +60,14 @@ impl Log {
 
     fn has_met_conflict(&self, scene: Scene<'_>, postponed: Index) -> bool {
         // Until something conflicts with it, the step would do what it did when it was taken there.
-        let Node { op, class, before, .. } = &self.nodes[postponed];
+        let held @ Node { op, class, .. } = &self.nodes[postponed];
         let mut since = self.back_from(self.latest_on(op.object)).take_while(|it| it.0 > postponed);
-        let is_now_last = |it| is_last_reference(scene.value(it)) && !is_last_reference(*before);
         match *class {
             Class::Weak => {
                 since.any(|(_, node)| node.writes())
                     || self.reads_ahead_of(postponed).next().is_some()
             }
-            _ if op.action.access == Access::CountDown && op.object.is_some_and(is_now_last) => {
-                true
-            }
+            _ if op.object.is_some_and(|it| held.turns_last_at(scene.value(it))) => true,
             class => since.any(|(_, node)| class.conflicts(node.class)),
         }
     }

@@ -227,9 +227,10 @@ fn find_conflicts(log: &Log, later: &Later<'_>, found: &mut Vec<Index>) {
 
 /// Whether the step that was `postponed` has met a conflict that does not need `without`.
 fn is_woken_without(log: &Log, previous: Option<Index>, postponed: Index, without: Index) -> bool {
-    let (needed, class) = (log.nodes[without].clock.stamp(), log.nodes[postponed].class);
-    let mut since = conflicts(log, previous, class).take_while(|it| it.0 > postponed);
-    since.any(|(_, node)| !node.clock.knows(needed))
+    let (held, without) = (&log.nodes[postponed], &log.nodes[without]);
+    let mut since = conflicts(log, previous, held.class).take_while(|it| it.0 > postponed);
+    held.turns_last_at(without.before)
+        || since.any(|(_, node)| !node.clock.knows(without.clock.stamp()))
 }
 
 /// Finds the reads that came too early to see what `later` writes, or would write without them.

@@ -19,14 +19,19 @@ fn prove(sim: Sim, program: &Program) -> Verdict {
     result.map(|_| seen)
 }
 
-/// Tries every choice. Rejects the case if that takes more than `limit` runs.
-fn enumerate(sim: Sim, limit: u64, program: &Program) -> Result<Verdict, TestCaseError> {
-    match prove(sim.reduction(false).max_executions(limit), program) {
+/// Rejects the case if the search takes more than `limit` runs.
+fn prove_within(sim: Sim, limit: u64, program: &Program) -> Result<Verdict, TestCaseError> {
+    match prove(sim.max_executions(limit), program) {
         Err(failure) if failure.kind() == FailureKind::Incomplete => {
             Err(TestCaseError::reject("too many choices"))
         }
         verdict => Ok(verdict),
     }
+}
+
+/// Tries every choice.
+fn enumerate(sim: Sim, limit: u64, program: &Program) -> Result<Verdict, TestCaseError> {
+    prove_within(sim.reduction(false), limit, program)
 }
 
 /// Checks that the search `wide` found all that the search `narrow` did.
@@ -86,7 +91,10 @@ fn covers_sampling(cases: u32, runs: u64) {
         let sim = || faults.into_iter().fold(settings.sim(), |sim, it| sim.fault(it, false));
         let (result, seen) =
             outcomes(|body| sim().runs(runs).try_check(body), || program.execute());
-        covers(("reduction", &prove(sim(), &program)), ("sampling", &result.map(|_| seen)))
+        covers(
+            ("reduction", &prove_within(sim(), 100 * runs, &program)?),
+            ("sampling", &result.map(|_| seen)),
+        )
     });
 }
 

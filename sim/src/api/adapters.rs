@@ -16,6 +16,18 @@ pub fn thread_number(thread: ThreadId) -> Option<usize> {
     thread.in_this_run().map(|(_, thread)| thread.index())
 }
 
+/// How many steps the current run has taken, or 0 outside a run.
+pub fn steps() -> u32 {
+    Run::current().map_or(0, Run::steps)
+}
+
+/// Lets the current run take so many more steps, whatever its limit was.
+pub fn allow_steps(steps: u64) {
+    if let Some(run) = Run::current() {
+        run.allow_steps(steps.try_into().unwrap_or(u32::MAX));
+    }
+}
+
 /// Makes all that came before earlier calls in this run happen before what follows this one.
 #[track_caller]
 pub fn follow_earlier_fences() {

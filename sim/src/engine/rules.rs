@@ -29,6 +29,8 @@ pub struct Rules {
     pub trace: bool,
     pub max_stall: Time,
     pub max_steps: u32,
+    /// The least size of every thread's stack, if more than the default is needed.
+    pub stack_size: Option<usize>,
     /// Whether a run that reaches `max_steps` is discarded, and does not fail.
     pub discards_long_runs: bool,
     /// So many steps without progress are a livelock, or sixteen times as many if none is a hint.
@@ -58,6 +60,7 @@ impl Default for Rules {
             trace: false,
             max_stall: NEVER,
             max_steps: 50_000_000,
+            stack_size: None,
             discards_long_runs: false,
             patience: 1_000_000,
             faults: faults.iter().map(|&fault| 1 << fault as u8).sum(),

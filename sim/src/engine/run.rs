@@ -51,6 +51,11 @@ impl Run {
         self.with(|world| world.steps)
     }
 
+    /// Moves the limit of this run to so many steps from now.
+    pub fn allow_steps(self, steps: u32) {
+        self.with(|world| world.rules.max_steps = world.steps.saturating_add(steps));
+    }
+
     /// Starts a thread that runs `body`, after all that this one has done. `body` is expected to
     /// catch its panics and pass them to [`Run::thread_panicked`].
     pub fn spawn(self, site: Site, stack_size: Option<usize>, body: Body) -> ThreadId {

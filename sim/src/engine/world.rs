@@ -165,6 +165,7 @@ impl World {
     }
 
     pub fn add_thread(&mut self, site: Site, stack_size: Option<usize>, body: Body) -> ThreadId {
+        let stack_size = stack_size.max(self.rules.stack_size);
         let id = ThreadId(self.threads.len() as u32);
         let body = Some(body);
         *self.threads.grow() =

@@ -179,6 +179,13 @@ impl Sim {
         self
     }
 
+    /// Gives every thread of a run, the first too, a stack of at least so many bytes. The default
+    /// and the least is 2 MiB.
+    pub fn stack_size(mut self, bytes: usize) -> Self {
+        self.rules.stack_size = Some(bytes);
+        self
+    }
+
     /// Whether a run that reaches [`max_steps`](Self::max_steps) is discarded, and does not fail.
     #[doc(hidden)]
     pub fn discard_long_runs(mut self, on: bool) -> Self {

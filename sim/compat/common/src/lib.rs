@@ -1,5 +1,6 @@
 //! What the stand-ins for loom and shuttle share.
 
+mod atomic;
 pub mod condvar;
 pub mod lazy;
 pub mod locks;

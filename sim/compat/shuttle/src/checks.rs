@@ -68,3 +68,10 @@ pub fn replay_from_file<F: Fn() + Send + Sync + 'static, P: AsRef<Path>>(f: F, p
         Err(error) => panic!("cannot read a schedule from {}: {error}", path.as_ref().display()),
     }
 }
+
+/// The same as [`replay`], whose failure comes with a timeline.
+#[cfg(feature = "annotation")]
+#[track_caller]
+pub fn annotate_replay<F: Fn() + Send + Sync + 'static>(f: F, encoded_schedule: &str) {
+    replay(f, encoded_schedule);
+}

@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-/// What replait gives every thread.
-pub(crate) const DEFAULT_STACK_SIZE: usize = 2 << 20;
+/// replait takes steps where shuttle has none, as when a thread starts or ends.
+const STEPS_PER_STEP: u64 = 2;
 
 /// The settings of a [`Runner`](crate::Runner).
 #[derive(Clone, Debug)]
@@ -28,7 +28,7 @@ impl Config {
     /// shuttle's defaults.
     pub fn new() -> Self {
         Self {
-            stack_size: DEFAULT_STACK_SIZE,
+            stack_size: 2 << 20,
             failure_persistence: FailurePersistence::Print,
             max_steps: MaxSteps::FailAfter(1_000_000),
             max_time: None,
@@ -67,6 +67,17 @@ pub enum MaxSteps {
     FailAfter(usize),
     /// A longer run is given up, and the search goes on.
     ContinueAfter(usize),
+}
+
+impl MaxSteps {
+    pub(crate) fn in_replaits_steps(self) -> u64 {
+        match self {
+            Self::None => u64::MAX,
+            Self::FailAfter(most) | Self::ContinueAfter(most) => {
+                (most.max(1) as u64).saturating_mul(STEPS_PER_STEP)
+            }
+        }
+    }
 }
 
 /// How shuttle ends a failed run. It has no effect here.

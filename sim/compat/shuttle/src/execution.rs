@@ -3,7 +3,6 @@
 //! A run ends once all threads have, and all tasks whose handles are held. Those are *attached*.
 //! The tasks that are left are then cancelled.
 
-use crate::config::DEFAULT_STACK_SIZE;
 use crate::future::Task;
 use replait::thread::Builder;
 use std::cell::RefCell;
@@ -21,7 +20,7 @@ pub enum Randomness {
 
 #[derive(Default)]
 struct Execution {
-    stack_size: usize,
+    max_steps: u64,
     randomness: Randomness,
     has_threads: bool,
     attached: usize,
@@ -34,16 +33,11 @@ std::thread_local! {
 }
 
 /// Runs `body` as the main thread, and returns whether it started another.
-pub fn run(stack_size: usize, randomness: Randomness, body: &(dyn Fn() + Sync)) -> bool {
-    EXECUTION.set(Execution { stack_size, randomness, ..Execution::default() });
+pub fn run(max_steps: u64, randomness: Randomness, body: &dyn Fn()) -> bool {
+    EXECUTION.set(Execution { max_steps, randomness, ..Execution::default() });
+    crate::current::begin_run();
     let attachment = Attachment::new();
-    if stack_size <= DEFAULT_STACK_SIZE {
-        body();
-    } else {
-        // replait's first thread has the default stack.
-        let builder = Builder::new().name(crate::thread::MAIN_NAME.into()).stack_size(stack_size);
-        replait::thread::scope(|scope| drop(builder.spawn_scoped(scope, body)));
-    }
+    body();
     drop(attachment);
     EXECUTION.with_borrow(|execution| execution.has_threads)
 }
@@ -52,12 +46,14 @@ pub fn randomness() -> Randomness {
     EXECUTION.with_borrow(|execution| execution.randomness)
 }
 
+pub fn max_steps() -> u64 {
+    EXECUTION.with_borrow(|execution| execution.max_steps)
+}
+
 /// The settings of a thread that is about to start.
 pub fn new_thread() -> Builder {
-    EXECUTION.with_borrow_mut(|execution| {
-        execution.has_threads = true;
-        Builder::new().stack_size(execution.stack_size)
-    })
+    EXECUTION.with_borrow_mut(|execution| execution.has_threads = true);
+    Builder::new()
 }
 
 pub fn add_task(task: Arc<Task>) {

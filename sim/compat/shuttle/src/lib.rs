@@ -16,6 +16,7 @@
 
 mod checks;
 mod config;
+pub mod current;
 mod execution;
 pub mod future;
 pub mod lazy_static;
@@ -30,3 +31,10 @@ pub use config::*;
 pub use lazy_static::lazy_static;
 pub use replait::{hint, thread_local};
 pub use runner::{PortfolioRunner, Runner};
+
+/// The name of a variable of shuttle's, which has no effect here.
+pub const ANNOTATION_FILE: &str = "SHUTTLE_ANNOTATION_FILE";
+/// The name of a variable of shuttle's, which has no effect here.
+pub const CAPTURE_BACKTRACE: &str = "SHUTTLE_CAPTURE_BACKTRACE";
+/// The name of a variable of shuttle's, which has no effect here.
+pub const SILENCE_WARNINGS: &str = "SHUTTLE_SILENCE_WARNINGS";

@@ -7,8 +7,6 @@ use replait_compat::report::{self, Budget};
 use replait_compat::settings::{self, is_strict};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 
-/// replait takes steps where shuttle has none, as when a thread starts or ends.
-const STEPS_PER_STEP: u64 = 2;
 /// How many sampled runs follow a proof.
 const RUNS_AFTER_PROOF: u64 = 1_000;
 
@@ -146,14 +144,14 @@ impl<'a> Test<'a> {
 
     fn execute(&self, randomness: Randomness) {
         self.runs.fetch_add(1, SeqCst);
-        if execution::run(self.config.stack_size, randomness, self.body) {
+        if execution::run(self.config.max_steps.in_replaits_steps(), randomness, self.body) {
             self.has_threads.store(true, SeqCst);
         }
     }
 
     /// replait fails a search in which every run was given up, and shuttle passes it.
     fn conclude(&self, outcome: Result<Summary, Failure>) -> Result<(), Failure> {
-        let gives_up = matches!(self.config.max_steps, MaxSteps::ContinueAfter(_));
+        let gives_up = self.gives_up_long_runs();
         match outcome {
             Err(failure) if !(gives_up && failure.kind() == FailureKind::Incomplete) => {
                 Err(failure)
@@ -167,12 +165,13 @@ impl<'a> Test<'a> {
         let sim = settings::sim().weak_memory(strict).race_check(strict).leak_check(strict);
         // Of all waits, shuttle lets only `park` end for no reason, which is a fault point here.
         let sim = sim.fault(Fault::Point, !strict);
-        let steps = |steps: usize| (steps.max(1) as u64).saturating_mul(STEPS_PER_STEP);
-        match self.config.max_steps {
-            MaxSteps::None => sim.max_steps(u64::MAX),
-            MaxSteps::FailAfter(most) => sim.max_steps(steps(most)),
-            MaxSteps::ContinueAfter(most) => sim.max_steps(steps(most)).discard_long_runs(true),
-        }
+        sim.stack_size(self.config.stack_size)
+            .max_steps(self.config.max_steps.in_replaits_steps())
+            .discard_long_runs(self.gives_up_long_runs())
+    }
+
+    fn gives_up_long_runs(&self) -> bool {
+        matches!(self.config.max_steps, MaxSteps::ContinueAfter(_))
     }
 
     fn persist(&self, failure: &Failure) {

@@ -1,5 +1,7 @@
 //! shuttle's built-in schedulers, each of which picks one of replait's searches.
 
+pub use crate::current::TaskId;
+
 use replait::Strategy;
 use replait_compat::report::is_token;
 use std::io;
@@ -165,5 +167,22 @@ impl<S: Scheduler> UncontrolledNondeterminismCheckScheduler<S> {
 impl<S: Scheduler> Sealed for UncontrolledNondeterminismCheckScheduler<S> {
     fn search(&self) -> Search {
         Search::CheckRepeats(Box::new(self.0.search()))
+    }
+}
+
+/// Searches as `S` does. replait's own timeline takes the place of shuttle's annotations.
+#[derive(Clone, Debug)]
+pub struct AnnotationScheduler<S: Scheduler>(S);
+
+impl<S: Scheduler> AnnotationScheduler<S> {
+    /// Wraps `scheduler`.
+    pub fn new(scheduler: S) -> Self {
+        Self(scheduler)
+    }
+}
+
+impl<S: Scheduler> Sealed for AnnotationScheduler<S> {
+    fn search(&self) -> Search {
+        self.0.search()
     }
 }

@@ -3,6 +3,7 @@
 pub use replait::thread::{AccessError, LocalKey, Result, panicking, yield_now};
 pub use replait_compat::thread::{JoinHandle, Thread, ThreadId};
 
+use crate::current;
 use crate::execution::{Attachment, new_thread};
 use replait_compat::settings::{is_strict, timeout};
 use replait_compat::thread::{handle, joined};
@@ -82,6 +83,7 @@ impl Builder {
             let _attachment = attachment;
             f()
         })
+        .inspect(|child| current::adopt(child.thread()))
     }
 }
 
@@ -109,7 +111,9 @@ impl<'scope> Scope<'scope, '_> {
         T: Send + 'scope,
     {
         let inner = new_thread().spawn_scoped(&self.0, f).expect("failed to spawn thread");
-        ScopedJoinHandle { thread: handle(inner.thread().clone(), None), inner }
+        let thread = handle(inner.thread().clone(), None);
+        current::adopt(&thread);
+        ScopedJoinHandle { thread, inner }
     }
 }
 

@@ -1,9 +1,11 @@
 use super::Task;
+use crate::current;
 use crate::execution::{self, Attachment};
+use crate::sync::guarded::lock;
 use replait::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::fmt;
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker};
 
 /// What a task's handles share with its thread.
@@ -16,11 +18,6 @@ struct Shared {
     /// Held until the task ends or its handle is dropped.
     attachment: Mutex<Option<Attachment>>,
     joiner: Mutex<Option<Waker>>,
-}
-
-/// Locks what is never held over a step.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn take<T>(place: &Mutex<Option<T>>) -> Option<T> {
@@ -49,7 +46,8 @@ pub fn spawn_local<F: Future + 'static>(future: F) -> JoinHandle<F::Output> {
         take(&shared.joiner).into_iter().for_each(Waker::wake);
         take(&shared.attachment);
     };
-    replait_compat::thread::spawn(execution::new_thread(), main).expect("failed to spawn a task");
+    let thread = replait_compat::thread::spawn(execution::new_thread(), main);
+    current::adopt(thread.expect("failed to spawn a task").thread());
     handle
 }
 

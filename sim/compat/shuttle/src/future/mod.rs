@@ -1,5 +1,6 @@
 //! Futures. Each task is a thread of the run.
 
+pub mod batch_semaphore;
 mod join;
 mod task;
 

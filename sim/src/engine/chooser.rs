@@ -156,6 +156,12 @@ impl<'a> Scene<'a> {
         self.0.candidates(thread)
     }
 
+    /// Whether `thread`'s announced step could acquire nothing from `write` that `other` lacks.
+    pub fn offers_no_more(self, thread: ThreadId, write: Candidate, other: Candidate) -> bool {
+        let slot = self.op(thread).and_then(|op| op.object).map_or(0, ObjectId::slot);
+        self.0.memory.offers_no_more(thread, slot, write.age, other.age)
+    }
+
     /// Where in the schedule `question`, which is being asked about `thread`, stands.
     #[inline]
     pub fn position(self, thread: ThreadId, question: Question) -> Position {

@@ -59,6 +59,12 @@ impl Memory {
         write.is_some_and(|write| !(write.taken && request.writes_over(write.value)))
     }
 
+    /// Whether `thread` could acquire nothing from the write of `age` that `other_age` lacks.
+    pub fn offers_no_more(&self, thread: ThreadId, slot: usize, age: u32, other_age: u32) -> bool {
+        let history = &self.atomics[slot];
+        history.get(age).released.is_within([&history.get(other_age).released, self.clock(thread)])
+    }
+
     /// The writes that `thread` may use for `request`, newest first.
     pub fn candidates(
         &self,

@@ -190,9 +190,6 @@ impl<'a> Explorer<'a> {
             return if must_go { Readiness::Ready(waiting) } else { idle };
         }
 
-        let postponed = self.log.postponement(hold, Index::MAX);
-        let is_new = |step| postponed.is_none() || self.log.node_of(step) > postponed;
-        let is_overtaken = postponed.is_some_and(|it| self.log.reads_ahead_of(it).next().is_some());
         let old_value =
             waiting.and_then(|waiting| waiting.old_value).filter(|_| op.request.reads());
         let may_be_stale = waiting.is_none_or(|waiting| waiting.has_news_ahead);
@@ -200,14 +197,16 @@ impl<'a> Explorer<'a> {
         ages.clear();
         ages.extend(scene.candidates(thread).filter(|write| {
             let is_fruitless = Some(write.value) == old_value && !may_be_stale;
-            (is_new(write.step) || (is_overtaken && op.request.writes_over(write.value)))
-                && (!is_fruitless || (write.age == 0 && must_go))
+            !is_fruitless || (write.age == 0 && must_go)
         }));
-        if self.log.like_loom {
+        if self.log.like_loom && ages.len() > 1 {
+            self.log.thin_out(scene, thread, op, &mut ages);
+        }
+        if let Some(postponed) = self.log.postponement(hold, Index::MAX) {
+            let is_overtaken = self.log.reads_ahead_of(postponed).next().is_some();
             ages.retain(|write| {
-                let is_stale_read = write.age > 0 && !op.request.writes_over(write.value);
-                let hider = is_stale_read.then(|| self.log.hider(thread, op, write.step)).flatten();
-                hider.inspect(|&hider| self.log.race_with_hider(hider, thread, op)).is_none()
+                self.log.node_of(write.step) > Some(postponed)
+                    || (is_overtaken && op.request.writes_over(write.value))
             });
         }
         // A loop shows whether it ends only if it is first given nothing new.
@@ -334,7 +333,8 @@ impl Chooser for Explorer<'_> {
         if self.picks == self.log.picks.len() && self.cursor == self.len() {
             let is_frozen = self.log.nodes.last().is_some_and(|node| node.frozen);
             let is_spent = is_fault && (is_frozen || self.faults >= self.limits.fault_budget);
-            let tried = if is_spent { 1 } else { options };
+            let is_in_turn = self.limits.like_loom && pick == Pick::Waiter;
+            let tried = if is_spent || is_in_turn { 1 } else { options };
             self.log.picks.push(Picked { after: self.cursor, options, tried, answer: 0 });
         }
         let picked = self.log.picks.get(self.picks);

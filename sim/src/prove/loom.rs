@@ -12,10 +12,17 @@
 //! Such a read can still come first, so it races with the write, which is then postponed like any
 //! other step. That takes a preemption, as it does in loom. Were the stale read free, a retry loop
 //! would branch on every write that it has missed, whatever the bound.
+//!
+//! **A notification wakes the thread that has waited longest.**
+//!
+//! One reduction loses nothing, but is sound only because loom's fences are not SeqCst's. Of two
+//! writes with the same value, a read below SeqCst takes only the older if that offers no more to
+//! acquire. It then has every option and every race that the newer would have left it.
 
 use super::log::{Index, Log, Node};
 use super::races::hold_back;
 use crate::engine::{Access, Op, Scene, StepId, ThreadId};
+use crate::memory::Candidate;
 use std::sync::atomic::Ordering::SeqCst;
 
 /// A step that only reads the write of `source`.
@@ -41,8 +48,30 @@ impl Log {
         latest.any(|&index| !own.clock.knows(self.nodes[index].clock.stamp()))
     }
 
+    /// Drops those of `writes`, newest first, that `thread`'s announced `op` need not read.
+    pub fn thin_out(&mut self, scene: Scene<'_>, thread: ThreadId, op: &Op, writes: &mut Vec<Candidate>) {
+        let only_reads = |write: &Candidate| !op.request.writes_over(write.value);
+        let mut oldest = writes.len();
+        for place in (0..writes.len()).rev() {
+            let write = writes[place];
+            let stands_in = |older: &Candidate| older.value == write.value && scene.offers_no_more(thread, *older, write);
+            if only_reads(&write) {
+                if op.request.failure != SeqCst && writes[oldest..].iter().any(stands_in) {
+                    continue;
+                }
+                if write.age > 0 && let Some(hider) = self.hider(thread, op, write.step) {
+                    self.race_with_hider(hider, thread, op);
+                    continue;
+                }
+            }
+            oldest -= 1;
+            writes[oldest] = write;
+        }
+        writes.drain(..oldest);
+    }
+
     /// The first write that hides that of `source` from `op`, which `thread` has announced.
-    pub fn hider(&self, thread: ThreadId, op: &Op, source: StepId) -> Option<Index> {
+    fn hider(&self, thread: ThreadId, op: &Op, source: StepId) -> Option<Index> {
         let read = Read { thread, op, source, hinted: self.latest_of(thread)?.spin.hinted };
         let older = self.node_of(source);
         let follows =
@@ -56,7 +85,7 @@ impl Log {
     }
 
     /// Tries `op`, which `thread` has announced, before its `hider` as well, if it could go there.
-    pub fn race_with_hider(&mut self, hider: Index, thread: ThreadId, op: &Op) {
+    fn race_with_hider(&mut self, hider: Index, thread: ThreadId, op: &Op) {
         let stamp = self.nodes[hider].clock.stamp();
         if !self.latest_of(thread).is_some_and(|latest| latest.clock.knows(stamp)) {
             hold_back(self, hider, op);

@@ -17,7 +17,7 @@ pub fn block_on<F: Future>(future: F) -> F::Output {
         if let Poll::Ready(output) = future.as_mut().poll(&mut Context::from_waker(&waker)) {
             return output;
         }
-        notify.is_notified();
+        notify.wait();
     }
 }
 

@@ -11,9 +11,11 @@ use replait_compat::settings::is_strict;
 /// [`std::sync::atomic::fence`]. As in loom, a `SeqCst` one synchronises with all earlier ones.
 #[track_caller]
 pub fn fence(order: Ordering) {
-    replait::sync::atomic::fence(order);
     if order == Ordering::SeqCst && !is_strict() {
+        replait::sync::atomic::fence(Ordering::AcqRel);
         replait::adapters::follow_earlier_fences();
+    } else {
+        replait::sync::atomic::fence(order);
     }
 }
 

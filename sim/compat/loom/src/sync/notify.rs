@@ -30,22 +30,13 @@ impl Notify {
     /// If another thread is waiting.
     #[track_caller]
     pub fn wait(&self) {
-        if !self.is_notified() {
-            replait::thread::yield_now();
-        }
-    }
-
-    /// Waits, and returns `false` if that ended for no reason.
-    #[track_caller]
-    pub(crate) fn is_notified(&self) -> bool {
         if !self.has_woken_spuriously.load(SeqCst) && replait::choose(2) == 1 {
             self.has_woken_spuriously.store(true, SeqCst);
-            return false;
+            return replait::thread::yield_now();
         }
         assert!(!self.is_awaited.swap(true, SeqCst), "two threads wait on one `Notify`");
         self.token.take();
         self.is_awaited.store(false, SeqCst);
-        true
     }
 }
 

@@ -61,8 +61,9 @@ impl Memory {
 
     /// Whether `thread` could acquire nothing from the write of `age` that `other_age` lacks.
     pub fn offers_no_more(&self, thread: ThreadId, slot: usize, age: u32, other_age: u32) -> bool {
-        let history = &self.atomics[slot];
-        history.get(age).released.is_within([&history.get(other_age).released, self.clock(thread)])
+        let released = |age| self.atomics[slot].writes().nth(age as usize).map(|it| &it.released);
+        let both = released(age).zip(released(other_age));
+        both.is_some_and(|(own, other)| own.is_within(other, self.clock(thread)))
     }
 
     /// The writes that `thread` may use for `request`, newest first.

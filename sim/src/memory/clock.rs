@@ -82,7 +82,8 @@ impl Clock {
     /// Whether all that this clock knows is known to one of `others`.
     pub fn is_within(&self, others: [&Self; 2]) -> bool {
         let times = (0..).zip(self.head.iter().chain(&self.tail));
-        let mut stamps = times.map(|(thread, &time)| Stamp { thread: ThreadId(thread), time }).chain([self.own]);
+        let mut stamps =
+            times.map(|(thread, &time)| Stamp { thread: ThreadId(thread), time }).chain([self.own]);
         let is_known = |stamp| others.iter().any(|other| !other.is_empty() && other.knows(stamp));
         self.is_empty() || stamps.all(is_known)
     }

@@ -54,6 +54,11 @@ impl Released {
         }
     }
 
+    /// Whether all of it is in `other`, or is `known` already.
+    pub fn is_within(&self, other: &Self, known: &Clock) -> bool {
+        self.clock.is_within([&other.clock, known])
+    }
+
     #[inline(always)]
     pub fn join(&mut self, more: &Clock) {
         self.clock.join(more);

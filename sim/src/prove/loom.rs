@@ -49,17 +49,27 @@ impl Log {
     }
 
     /// Drops those of `writes`, newest first, that `thread`'s announced `op` need not read.
-    pub fn thin_out(&mut self, scene: Scene<'_>, thread: ThreadId, op: &Op, writes: &mut Vec<Candidate>) {
+    pub fn thin_out(
+        &mut self,
+        scene: Scene<'_>,
+        thread: ThreadId,
+        op: &Op,
+        writes: &mut Vec<Candidate>,
+    ) {
         let only_reads = |write: &Candidate| !op.request.writes_over(write.value);
         let mut oldest = writes.len();
         for place in (0..writes.len()).rev() {
             let write = writes[place];
-            let stands_in = |older: &Candidate| older.value == write.value && scene.offers_no_more(thread, *older, write);
+            let stands_in = |older: &Candidate| {
+                older.value == write.value && scene.offers_no_more(thread, *older, write)
+            };
             if only_reads(&write) {
                 if op.request.failure != SeqCst && writes[oldest..].iter().any(stands_in) {
                     continue;
                 }
-                if write.age > 0 && let Some(hider) = self.hider(thread, op, write.step) {
+                if write.age > 0
+                    && let Some(hider) = self.hider(thread, op, write.step)
+                {
                     self.race_with_hider(hider, thread, op);
                     continue;
                 }

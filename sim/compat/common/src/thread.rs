@@ -85,6 +85,9 @@ pub struct JoinHandle<T> {
     thread: Thread,
 }
 
+impl<T> panic::UnwindSafe for JoinHandle<T> {}
+impl<T> panic::RefUnwindSafe for JoinHandle<T> {}
+
 impl<T> JoinHandle<T> {
     /// Waits for the thread to end. If it panicked, so does this call.
     #[track_caller]

@@ -9,7 +9,12 @@ pub type AtomicU128 = Wide<u128>;
 pub type AtomicI128 = Wide<i128>;
 
 pub trait Integer:
-    Copy + Ord + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self>
+    Copy
+    + Ord
+    + BitAnd<Output = Self>
+    + BitOr<Output = Self>
+    + BitXor<Output = Self>
+    + Not<Output = Self>
 {
     const ADD: fn(Self, Self) -> Self;
     const SUB: fn(Self, Self) -> Self;
@@ -84,18 +89,35 @@ impl<T: Integer> Wide<T> {
     }
 
     #[track_caller]
-    pub fn compare_exchange(&self, current: T, new: T, order: Ordering, _: Ordering) -> Result<T, T> {
+    pub fn compare_exchange(
+        &self,
+        current: T,
+        new: T,
+        order: Ordering,
+        _: Ordering,
+    ) -> Result<T, T> {
         let old = self.compare_and_swap(current, new, order);
         if old == current { Ok(old) } else { Err(old) }
     }
 
     #[track_caller]
-    pub fn compare_exchange_weak(&self, current: T, new: T, set: Ordering, fetch: Ordering) -> Result<T, T> {
+    pub fn compare_exchange_weak(
+        &self,
+        current: T,
+        new: T,
+        set: Ordering,
+        fetch: Ordering,
+    ) -> Result<T, T> {
         self.compare_exchange(current, new, set, fetch)
     }
 
     #[track_caller]
-    pub fn try_update(&self, set: Ordering, fetch: Ordering, mut f: impl FnMut(T) -> Option<T>) -> Result<T, T> {
+    pub fn try_update(
+        &self,
+        set: Ordering,
+        fetch: Ordering,
+        mut f: impl FnMut(T) -> Option<T>,
+    ) -> Result<T, T> {
         let mut old = self.load(fetch);
         loop {
             match self.compare_exchange(old, f(old).ok_or(old)?, set, fetch) {
@@ -106,7 +128,12 @@ impl<T: Integer> Wide<T> {
     }
 
     #[track_caller]
-    pub fn fetch_update(&self, set: Ordering, fetch: Ordering, f: impl FnMut(T) -> Option<T>) -> Result<T, T> {
+    pub fn fetch_update(
+        &self,
+        set: Ordering,
+        fetch: Ordering,
+        f: impl FnMut(T) -> Option<T>,
+    ) -> Result<T, T> {
         self.try_update(set, fetch, f)
     }
 

@@ -126,7 +126,10 @@ impl BatchSemaphore {
     pub fn acquire_reserving(&self, min_permits: usize, num_permits: usize) -> Acquire<'_> {
         let is_fair = self.0.without_step().is_fair();
         assert!(!is_fair, "only an unfair semaphore can be reserved");
-        assert!(min_permits.max(1) <= num_permits, "cannot reserve at {min_permits} of {num_permits} permits");
+        assert!(
+            min_permits.max(1) <= num_permits,
+            "cannot reserve at {min_permits} of {num_permits} permits"
+        );
         self.request(num_permits, Manner::Reserving(min_permits))
     }
 

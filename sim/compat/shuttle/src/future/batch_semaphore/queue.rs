@@ -43,7 +43,14 @@ pub struct Queue {
 
 impl Queue {
     pub const fn new(permits: usize, fairness: Fairness) -> Self {
-        Self { fairness, permits, is_closed: false, waiters: Vec::new(), reserved: None, tickets: 0 }
+        Self {
+            fairness,
+            permits,
+            is_closed: false,
+            waiters: Vec::new(),
+            reserved: None,
+            tickets: 0,
+        }
     }
 
     pub fn is_fair(&self) -> bool {
@@ -78,13 +85,18 @@ impl Queue {
     pub fn join(&mut self, request: Request, waker: Waker) -> u64 {
         self.tickets += 1;
         let place = if request.manner == Manner::Upgrading { 0 } else { self.waiters.len() };
-        let waiter = Waiter { ticket: self.tickets, request, waker: Some(waker), is_granted: false };
+        let waiter =
+            Waiter { ticket: self.tickets, request, waker: Some(waker), is_granted: false };
         self.waiters.insert(place, waiter);
         self.tickets
     }
 
     /// Takes the permits that `ticket` waits for, or else keeps `waker`. Returns the waker before.
-    pub fn claim(&mut self, ticket: u64, waker: Waker) -> (Result<(), TryAcquireError>, Option<Waker>) {
+    pub fn claim(
+        &mut self,
+        ticket: u64,
+        waker: Waker,
+    ) -> (Result<(), TryAcquireError>, Option<Waker>) {
         let place = self.place(ticket);
         let earlier = self.waiters[place].waker.replace(waker);
         let Waiter { request, is_granted, .. } = self.waiters[place];
@@ -132,8 +144,14 @@ impl Queue {
             }
         } else {
             for Waiter { ticket, request, waker, .. } in &mut self.waiters {
-                if self.reserved.is_none_or(|it| it == *ticket) && request.wakes_at() <= self.permits {
-                    woken.extend(waker.take_if(|_| self.reserved.is_none() || request.permits <= self.permits));
+                if self.reserved.is_none_or(|it| it == *ticket)
+                    && request.wakes_at() <= self.permits
+                {
+                    woken.extend(
+                        waker.take_if(|_| {
+                            self.reserved.is_none() || request.permits <= self.permits
+                        }),
+                    );
                 }
             }
         }

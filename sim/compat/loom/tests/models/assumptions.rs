@@ -1,0 +1,64 @@
+//! Models that pass only under loom's assumptions, and fail under `REPLAIT_STRICT`.
+
+use crate::{atomics, share};
+use loom::sync::atomic::Ordering::*;
+use loom::sync::{Condvar, Mutex, Notify};
+use loom::thread;
+use std::rc::Rc;
+use std::time::Duration;
+
+testing::assumptions! {
+    loom::model;
+
+    fn a_weak_exchange_never_fails_for_no_reason() {
+        assert!(atomics::<1>()[0].compare_exchange_weak(0, 1, SeqCst, SeqCst).is_ok());
+    }
+
+    fn a_wait_ends_only_when_notified() {
+        let state = Rc::new((Mutex::new(false), Condvar::new()));
+        let guard = state.0.lock().unwrap();
+        share(&state, |(ready, changed)| {
+            *ready.lock().unwrap() = true;
+            changed.notify_one();
+        });
+        assert!(*state.1.wait_timeout(guard, Duration::ZERO).unwrap().0);
+    }
+
+    fn the_longest_waiter_is_woken() {
+        let state = Rc::new((Mutex::new(0), Condvar::new(), Condvar::new()));
+        let waiters = [1, 2].map(|count| {
+            let waiter = share(&state, |(waiting, arrived, go)| {
+                let mut waiting = waiting.lock().unwrap();
+                *waiting += 1;
+                arrived.notify_one();
+                drop(go.wait(waiting));
+            });
+            drop(state.1.wait_while(state.0.lock().unwrap(), |waiting| *waiting < count));
+            waiter
+        });
+        for waiter in waiters {
+            state.2.notify_one();
+            waiter.join().unwrap();
+        }
+    }
+
+    fn a_spurious_return_from_a_notify_gives_way() {
+        let state = Rc::new((Notify::new(), Mutex::new(false)));
+        let child = share(&state, |(go, has_gone)| {
+            go.wait();
+            *has_gone.lock().unwrap() = true;
+        });
+        assert!(!*state.1.lock().unwrap());
+        state.0.notify();
+        child.join().unwrap();
+    }
+
+    fn a_yield_lets_the_next_write_happen_and_shows_it() {
+        let x = atomics();
+        share(&x, |[x]| (1..3).for_each(|value| _ = x.swap(value, Relaxed)));
+        if x[0].load(Relaxed) == 1 {
+            thread::yield_now();
+            assert_eq!(x[0].load(Relaxed), 2);
+        }
+    }
+}

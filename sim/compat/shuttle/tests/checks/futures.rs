@@ -1,0 +1,54 @@
+use crate::{exhaustive, random};
+use shuttle::future::{block_on, spawn, spawn_local, yield_now};
+use shuttle::sync::{Arc, Mutex};
+use std::future::pending;
+use std::rc::Rc;
+use testing::outcomes;
+
+#[test]
+fn tasks_interleave() {
+    let seen = outcomes(exhaustive, || {
+        let order = Arc::new(Mutex::new(Vec::new()));
+        let shared = order.clone();
+        let task = spawn(async move {
+            shared.lock().unwrap().push(1);
+            yield_now().await;
+            shared.lock().unwrap().push(2);
+        });
+        order.lock().unwrap().push(0);
+        block_on(task).unwrap();
+        order.lock().unwrap().clone()
+    });
+    assert_eq!(seen, [[0, 1, 2], [1, 0, 2], [1, 2, 0]]);
+}
+
+#[test]
+fn an_abort_may_come_too_late() {
+    let seen = outcomes(exhaustive, || {
+        let task = spawn_local(async { Rc::new(1) });
+        task.abort();
+        block_on(task).ok().map(|output| *output)
+    });
+    assert_eq!(seen, [None, Some(1)]);
+}
+
+#[test]
+fn a_detached_task_does_not_keep_the_run_going() {
+    let seen = outcomes(random, || {
+        let task = spawn(pending::<()>());
+        task.is_finished()
+    });
+    assert_eq!(seen, [false]);
+}
+
+#[test]
+#[should_panic(expected = "deadlock")]
+fn an_awaited_task_does() {
+    shuttle::check(|| block_on(spawn(pending::<()>())).unwrap());
+}
+
+#[test]
+#[should_panic(expected = "the task's words")]
+fn a_tasks_panic_fails_the_test() {
+    shuttle::check(|| _ = block_on(spawn(async { panic!("the task's words") })));
+}

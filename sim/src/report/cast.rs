@@ -1,7 +1,7 @@
 //! The names of a run's threads and objects.
 
 use super::words::inert;
-use crate::engine::{Event, ObjectId, Op, ThreadId, What};
+use crate::engine::{Event, Kind, ObjectId, Op, ThreadId, What};
 use rustc_hash::FxHashMap;
 
 /// One object. Its id alone is not enough, because ids are reused.
@@ -75,6 +75,7 @@ impl Cast {
     fn number(&mut self, at: usize, what: &What) {
         let of = |op: &Op| op.object.map(|object| (object, op.action.noun));
         let used = match what {
+            What::Cell { object, .. } if object.kind() == Kind::Atomic => Some((*object, "atomic")),
             What::Cell { object, .. } => Some((*object, "cell")),
             What::Step { op, .. } | What::Atomic { op, .. } | What::Blocks(op) => of(op),
             What::Switch { before: Some(op), .. } | What::Stall { before: op } => of(op),

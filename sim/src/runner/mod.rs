@@ -7,6 +7,7 @@ mod entry;
 mod host;
 mod plan;
 mod proving;
+mod repeats;
 mod sampling;
 mod settings;
 mod summary;

@@ -151,7 +151,9 @@ fn looms_words(kind: FailureKind) -> Option<&'static str> {
         FailureKind::Deadlock => Some("deadlock"),
         FailureKind::Race => Some("Causality violation"),
         FailureKind::Leak => Some("Arc leaked, or Allocation leaked"),
-        FailureKind::Livelock => Some("Model exceeded maximum number of branches"),
+        FailureKind::Livelock | FailureKind::Incomplete => {
+            Some("Model exceeded maximum number of branches")
+        }
         _ => None,
     }
 }

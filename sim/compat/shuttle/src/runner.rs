@@ -70,11 +70,18 @@ struct Test<'a> {
     body: &'a (dyn Fn() + Sync),
     runs: AtomicU64,
     has_threads: AtomicBool,
+    checks_repeats: AtomicBool,
 }
 
 impl<'a> Test<'a> {
     fn new(config: &'a Config, body: &'a (dyn Fn() + Sync)) -> Self {
-        Self { config, body, runs: 0.into(), has_threads: false.into() }
+        Self {
+            config,
+            body,
+            runs: 0.into(),
+            has_threads: false.into(),
+            checks_repeats: false.into(),
+        }
     }
 
     #[track_caller]
@@ -97,9 +104,8 @@ impl<'a> Test<'a> {
             Search::Exhaust { max_runs } => self.exhaust(sim, max_runs.map(|runs| runs as u64)),
             Search::Replay { ref token } => self.sample(sim.replay(token), 1, Randomness::Chosen),
             Search::CheckRepeats(ref search) => {
-                self.search(sim.clone().strict_replay(true), search)?;
-                self.check_repeats(sim);
-                Ok(())
+                self.checks_repeats.store(true, SeqCst);
+                self.search(sim.strict_replay(true), search)
             }
         }
     }
@@ -110,6 +116,9 @@ impl<'a> Test<'a> {
             return Ok(());
         }
         let sim = self.config.max_time.into_iter().fold(sim.runs(runs), Sim::time_budget);
+        if self.checks_repeats.load(SeqCst) {
+            return sim.try_check_twice(&|| self.execute(randomness));
+        }
         self.conclude(sim.try_check(|| self.execute(randomness)))
     }
 
@@ -126,20 +135,6 @@ impl<'a> Test<'a> {
         let left = max_runs.unwrap_or(u64::MAX).saturating_sub(self.runs.load(SeqCst));
         let runs = if self.has_threads.load(SeqCst) { left.min(RUNS_AFTER_PROOF) } else { 0 };
         self.sample(sim.strategy(Strategy::Portfolio), runs, Randomness::Fixed)
-    }
-
-    /// Traces as many schedules twice as the search has run.
-    #[track_caller]
-    fn check_repeats(&self, sim: Sim) {
-        for seed in 0..self.runs.load(SeqCst) {
-            let sim = sim.clone().seed(seed);
-            let [first, second] =
-                [(); 2].map(|()| sim.trace(|| self.execute(Randomness::Chosen)).to_string());
-            assert!(
-                first == second,
-                "possible nondeterminism: one schedule gave two runs\n\n{first}\n\n{second}"
-            );
-        }
     }
 
     fn execute(&self, randomness: Randomness) {
@@ -186,7 +181,7 @@ impl<'a> Test<'a> {
 fn shuttles_words(kind: FailureKind) -> Option<&'static str> {
     match kind {
         FailureKind::Deadlock => Some("deadlock! blocked tasks"),
-        FailureKind::Livelock => Some("exceeded max_steps bound"),
+        FailureKind::Livelock | FailureKind::Incomplete => Some("exceeded max_steps bound"),
         FailureKind::Nondeterminism => Some("possible nondeterminism"),
         _ => None,
     }

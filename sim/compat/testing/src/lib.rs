@@ -14,7 +14,7 @@ pub fn report(search: impl FnOnce() + UnwindSafe) -> String {
 /// The token in a report.
 #[track_caller]
 pub fn token(report: &str) -> &str {
-    let (_, rest) = report.split_once("replay: SEED=").expect("a report has a token");
+    let (_, rest) = report.rsplit_once("SEED=").expect("a report has a token");
     rest.split_whitespace().next().unwrap_or_default()
 }
 
@@ -57,7 +57,7 @@ macro_rules! assumptions {
         fn strict_checks_lift_each() {
             for name in [$(concat!("assumptions::", stringify!($name))),*] {
                 let report = $crate::rerun(name, &[("REPLAIT_STRICT", " Yes ")]).expect_err(name);
-                assert!(report.contains("replay: SEED="), "{report}");
+                assert!(report.contains("SEED=r1-"), "{report}");
             }
         }
     };

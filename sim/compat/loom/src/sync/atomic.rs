@@ -28,9 +28,7 @@ macro_rules! atomic {
             /// An atomic that holds `value`.
             #[track_caller]
             pub fn new(value: $value) -> Self {
-                let mut atomic = replait::sync::atomic::$name::new(value);
-                atomic.with_mut(|_| ());
-                Self(atomic)
+                Self(replait::sync::atomic::$name::new(value).written_plainly())
             }
 
             /// Lends out the value as plain data: a race with any use that is not ordered with it.

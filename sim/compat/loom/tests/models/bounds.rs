@@ -52,7 +52,8 @@ fn a_loop_that_gives_up_spinning_is_followed_that_far() {
         spinner.join().unwrap()
     };
     assert_eq!(outcomes(bounded(0), body), [0, 1]);
-    assert_eq!(outcomes(bounded(2), body), [0, 1, 2, 3]);
+    assert_eq!(outcomes(bounded(2), body), [0, 1, 2]);
+    assert_eq!(outcomes(bounded(3), body), [0, 1, 2, 3]);
     assert_eq!(outcomes(loom::model, body), [0, 1, 2, 3]);
 }
 

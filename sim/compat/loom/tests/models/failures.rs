@@ -10,7 +10,7 @@ use std::rc::Rc;
 #[track_caller]
 fn fails(words: &str, body: fn()) {
     let report = testing::report(|| model(body));
-    assert!(report.contains(words) && report.contains("replay: SEED="), "{report}");
+    assert!(report.contains(words) && report.contains("SEED=r1-"), "{report}");
 }
 
 fn publish(order: Ordering) {
@@ -76,8 +76,8 @@ fn a_deadlock() {
 fn leaks() {
     fails("Arc leaked", || std::mem::forget(Arc::new(0)));
     fails("Allocation leaked", || std::mem::forget(loom::alloc::Track::new(0)));
-    // SAFETY: the layout is not empty.
     fails("Allocation leaked", || {
+        // SAFETY: the layout is not empty.
         _ = unsafe { loom::alloc::alloc(loom::alloc::Layout::new::<u8>()) }
     });
 }

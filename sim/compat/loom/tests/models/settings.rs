@@ -43,7 +43,7 @@ fn needs_a_preemption() {
 fn the_bound_comes_from_the_environment() {
     let with = |bound| rerun("settings::needs_a_preemption", &[("LOOM_MAX_PREEMPTIONS", bound)]);
     assert_eq!(with("0"), Ok(()));
-    assert!(with(" '1' ").unwrap_err().contains("replay: SEED="));
+    assert!(with(" '1' ").unwrap_err().contains("SEED=r1-"));
     assert!(with("two").unwrap_err().contains("LOOM_MAX_PREEMPTIONS=\"two\" is not valid"));
 }
 

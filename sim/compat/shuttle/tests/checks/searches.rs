@@ -32,7 +32,8 @@ fn with_steps(max_steps: MaxSteps) -> Runner<RandomScheduler> {
 
 #[test]
 fn every_search_tells_right_from_wrong() {
-    let searches: [fn(fn()); 7] = [
+    type Search = fn(fn());
+    let searches: [Search; 7] = [
         |body| shuttle::check_random(body, 200),
         |body| shuttle::check_random_with_seed(body, 7, 200),
         |body| shuttle::check_pct(body, 200, 2),

@@ -17,7 +17,6 @@ fn labels_are_inherited_and_last_for_one_run() {
         });
         assert_eq!(child.unwrap().join().unwrap(), "child(1)");
         let relabel = |_, labels: &mut Labels| *labels.get_or_insert(0u8) += 10;
-        #[expect(clippy::arc_with_non_send_sync, reason = "shuttle's type")]
         set_label_for_task(me(), ChildLabelFn(Arc::new(relabel)));
         let task = future::spawn(async { get_label_for_task::<u8>(me()) });
         assert_eq!(future::block_on(task).unwrap(), Some(11));

@@ -75,6 +75,14 @@ macro_rules! atomic {
                 result
             }
 
+            /// Counts the making of the atomic as a write of plain data, as loom does.
+            #[doc(hidden)]
+            #[track_caller]
+            pub fn written_plainly(self) -> Self {
+                self.simulated(Location::caller()).map(|atomic| atomic.plain(true));
+                self
+            }
+
             /// Reads the value as plain data: a race with any store that is not ordered with it.
             ///
             /// std has no such method, so it needs the `sim` feature.

@@ -231,6 +231,7 @@ impl World {
         thread.announced += 1;
         thread.asked = [0; 4];
         self.alive -= 1;
+        self.memory.end_thread(self.current);
         self.runnable.remove(self.current);
         self.progress.advance(self.steps);
         self.progress.tired = false;

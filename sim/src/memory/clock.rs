@@ -18,6 +18,7 @@ impl Stamp {
 }
 
 const INLINE: usize = 8;
+const WORTH_KEEPING: usize = 256;
 
 /// How much of each thread's history is known.
 ///
@@ -46,6 +47,14 @@ impl Clock {
     #[inline(always)]
     pub fn clear(&mut self) {
         self.own.time = 0;
+    }
+
+    /// Gives back the memory of a long clock, of which only the stamp is still needed.
+    #[inline(always)]
+    pub fn shed(&mut self) {
+        if self.tail.capacity() > WORTH_KEEPING {
+            self.tail = Vec::new();
+        }
     }
 
     #[inline(always)]

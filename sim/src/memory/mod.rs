@@ -72,6 +72,13 @@ impl Memory {
         view.glimpsed.clear();
     }
 
+    /// Frees what only `thread` could use. Long clocks would add up to the square of all threads.
+    #[inline]
+    pub fn end_thread(&mut self, thread: ThreadId) {
+        let View { clock, fenced, glimpsed } = &mut self.views[thread.index()];
+        [clock, fenced, glimpsed].into_iter().for_each(Clock::shed);
+    }
+
     /// Makes all that the threads before `thread` have done happen before its next step.
     pub fn follow_all(&mut self, thread: ThreadId) {
         let (older, rest) = self.views.split_at_mut(thread.index());

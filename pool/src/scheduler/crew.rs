@@ -105,12 +105,12 @@ impl Crew {
         self.idle.drain(..).for_each(|worker| worker.bell.ring());
     }
 
-    /// Counts `worker` as searching if nobody has done so to wake it, and says whether it did.
-    pub(super) fn wake_self(&mut self, worker: &Arc<Worker>) -> bool {
-        let index = self.idle.iter().rposition(|idle| Arc::ptr_eq(idle, worker));
-        let unwoken = index.and_then(|index| self.idle.remove(index)).is_some();
-        self.searching += usize::from(unwoken);
-        unwoken
+    /// Counts `worker` as searching if nobody has done so to wake it.
+    pub(super) fn wake_self(&mut self, worker: &Arc<Worker>) {
+        if let Some(index) = self.idle.iter().rposition(|idle| Arc::ptr_eq(idle, worker)) {
+            self.idle.remove(index);
+            self.searching += 1;
+        }
     }
 
     /// Records that worker `number` retires, and returns its predecessor for it to join.

@@ -159,8 +159,7 @@ impl<'a> Shift<'a> {
         }
     }
 
-    /// Goes idle, and comes back searching. Also says whether nobody wanted it for the whole
-    /// keep-alive time.
+    /// Goes idle, and comes back searching. Also says whether it slept for the whole keep-alive time.
     fn sleep(&self, mut state: Locked<'a>) -> (Locked<'a>, bool) {
         let keep_alive = self.scheduler.0.config.keep_alive;
         let has_spare = state.backlog.trim(keep_alive) | self.me.stock().queue.trim(keep_alive);
@@ -170,8 +169,8 @@ impl<'a> Shift<'a> {
         drop(state);
         let rung = self.me.bell.wait(timeout);
         let mut state = self.scheduler.lock();
-        let unwoken = state.crew.wake_self(self.me);
-        (state, unwoken && !rung)
+        state.crew.wake_self(self.me);
+        (state, !rung)
     }
 
     fn leave(&self, mut state: Locked<'a>) -> Option<JoinHandle<()>> {

@@ -71,6 +71,16 @@ fn slow_callbacks_get_half_the_workers_and_others_overtake_them() {
 }
 
 #[test]
+fn a_higher_maximum_lets_more_slow_callbacks_start() {
+    check(|builder| {
+        let (pool, both) = (builder.build().unwrap(), Gate::new(2));
+        (0..2).for_each(|_| pool.env().slow().post(with!([both], move || both.meet())).unwrap());
+        pool.set_max_threads(3);
+        pool.join().unwrap();
+    });
+}
+
+#[test]
 fn waiting_for_oneself_is_an_error() {
     check(|builder| {
         let (pool, group, log) = (builder.build().unwrap(), Group::new(), Log::new());

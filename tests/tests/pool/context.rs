@@ -19,6 +19,14 @@ fn handlers_run_only_on_threads_that_are_lent() {
 }
 
 #[test]
+fn a_context_without_work_stops_at_once() {
+    sim().check(|| {
+        let context = Context::new();
+        assert_eq!((context.run().unwrap(), context.is_stopped()), (0, true));
+    });
+}
+
+#[test]
 fn inside_a_handler_dispatch_is_inline_and_post_is_not() {
     sim().check(|| {
         let (context, log) = (Context::new(), Log::new());

@@ -38,6 +38,7 @@ fn stop_runs_what_is_queued_and_refuses_even_running_jobs() {
         (0..2).for_each(|_| work.submit().unwrap());
         pool.stop();
         assert!(matches!(work.submit(), Err(Error::Stopped)));
+        assert!(matches!(pool.post(|| unreachable!()), Err(Error::Stopped)));
         release.open();
         pool.join().unwrap();
         assert_eq!((log.all(), pool.threads()), (vec!["job", "call", "call"], 0));
@@ -118,6 +119,31 @@ fn a_stop_disarms_timers_and_waits() {
         assert!(event.is_set());
         assert!(matches!(timer.set(ms(0)), Err(Error::Stopped)));
         assert!(matches!(pool.env().timer(|_| ()), Err(Error::Stopped)));
+    });
+}
+
+#[test]
+fn a_soft_stop_that_a_worker_completes_closes_the_timers() {
+    check_on_time(|builder| {
+        let (pool, release) = blocked(builder);
+        let timer = pool.env().timer(|_| unreachable!()).unwrap();
+        pool.soft_stop();
+        release.open();
+        sleep(1);
+        assert!(matches!(timer.set(ms(0)), Err(Error::Stopped)));
+    });
+}
+
+#[test]
+fn every_joiner_finds_the_timers_closed() {
+    check(|builder| {
+        let (pool, release) = blocked(builder);
+        let timer = pool.env().timer(|_| unreachable!()).unwrap();
+        let join = || {
+            pool.join().unwrap();
+            assert!(matches!(timer.set(ms(0)), Err(Error::Stopped)));
+        };
+        thread::scope(|scope| (scope.spawn(join), scope.spawn(join), release.open()).2);
     });
 }
 

@@ -65,20 +65,28 @@ fn a_job_is_not_stuck_behind_the_blocked_job_that_posted_it() {
 
 #[test]
 fn a_job_behind_a_blocked_worker_outlasts_a_job_that_reposts_for_ever() {
-    fn repost(pool: Pool, until: Log<()>) {
+    fn repost(pool: Pool, until: Log<()>, times: u32) {
+        assert!(times < 2000, "the other job never got its turn");
         if until.count() == 0 {
-            pool.clone().post(|| repost(pool, until)).unwrap();
+            pool.clone().post(move || repost(pool, until, times + 1)).unwrap();
         }
     }
     check_on(
         || sim().max_stall(ms(0)).runs(10),
         |builder| {
             let (pool, log, done) = (builder.build().unwrap(), Log::new(), Gate::new(1));
-            pool.post(with!([pool, log], || repost(pool, log))).unwrap();
+            let (started, posted) = (Gate::new(2), Gate::new(1));
+            pool.post(with!([pool, log, started, posted], move || {
+                started.meet();
+                posted.pass();
+                repost(pool, log, 0);
+            }))
+            .unwrap();
             pool.post(with!([pool, done], move || {
-                pool.post(with!([done], move || done.open())).unwrap();
+                started.meet();
+                pool.post(with!([done], move || (log.push(()), done.open()).0)).unwrap();
+                posted.open();
                 done.pass();
-                log.push(());
             }))
             .unwrap();
             pool.join().unwrap();
@@ -178,6 +186,21 @@ fn an_object_that_exists_never_fails_for_want_of_a_thread() {
         (0..3).for_each(|_| work.submit().unwrap());
         work.wait().unwrap();
         assert_eq!(log.count(), 3);
+    });
+}
+
+#[test]
+fn each_post_tries_again_to_start_the_worker_that_failed_to() {
+    check_failing_spawns(|builder| {
+        let Ok(pool) = builder.min_threads(1).build() else { return };
+        let (release, log) = (occupy(&pool.env()), Log::new());
+        let ran = (0..100).any(|_| {
+            pool.post(log.job(())).unwrap();
+            sleep(1);
+            log.count() > 0
+        });
+        assert!(ran);
+        release.open();
     });
 }
 

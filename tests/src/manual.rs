@@ -1,29 +1,22 @@
 //! Compiles every Rust sample in the manual as a doctest.
 
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/pool.md")]
-struct Pool;
+macro_rules! pages {
+    ($($name:ident = $path:literal,)*) => {$(
+        #[cfg(doctest)]
+        #[doc = include_str!(concat!("../../", $path))]
+        struct $name;
+    )*};
+}
 
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/futures.md")]
-struct Futures;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/reports.md")]
-struct Reports;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/inputs.md")]
-struct Inputs;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/std.md")]
-struct Std;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/faults.md")]
-struct Faults;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/async.md")]
-struct Async;
+pages! {
+    Readme = "README.md",
+    Async = "docs/async.md",
+    Faults = "docs/faults.md",
+    Futures = "docs/futures.md",
+    Inputs = "docs/inputs.md",
+    Memory = "docs/memory.md",
+    Pool = "docs/pool.md",
+    Prove = "docs/prove.md",
+    Reports = "docs/reports.md",
+    Std = "docs/std.md",
+}

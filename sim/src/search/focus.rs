@@ -1,9 +1,9 @@
 //! Spends a run's choices on the steps that race.
 
 use super::Chance;
-use super::ladder::{Ladder, Ranking, Rung, TOP};
-use super::survey::{Line, Survey, is_bookkeeping};
-use crate::engine::{Op, Scene, ThreadId};
+use super::ladder::{Ladder, Ranking, Rung, Step, TOP};
+use super::survey::{Survey, is_bookkeeping};
+use crate::engine::{Scene, StepId, ThreadId};
 
 /// Lets steps whose timing is unlikely to matter go first, and has `ranking` rank the rest.
 pub struct Focus<'a, R> {
@@ -19,17 +19,31 @@ impl<'a, R> Focus<'a, R> {
         let hurries_bookkeeping = !chance.one_in(5);
         Self { ranking, hurries_bookkeeping, survey: (!chance.one_in(4)).then_some(survey) }
     }
+
+    #[inline]
+    fn hurries(&self, step: Step<'_>) -> bool {
+        if is_bookkeeping(step.op) {
+            self.hurries_bookkeeping
+        } else {
+            self.survey.is_some_and(|survey| survey.is_private(step.line))
+        }
+    }
 }
 
 impl<R: Ranking> Ranking for Focus<'_, R> {
     #[inline]
-    fn rank(&mut self, scene: Scene<'_>, thread: ThreadId, op: &Op, chance: &mut Chance) -> Rung {
-        let hurries = if is_bookkeeping(op) {
-            self.hurries_bookkeeping
-        } else {
-            self.survey.is_some_and(|survey| survey.is_private(Line::of(op)))
-        };
-        if hurries { TOP } else { self.ranking.rank(scene, thread, op, chance) }
+    fn rank(&mut self, step: Step<'_>, chance: &mut Chance) -> Rung {
+        if self.hurries(step) { TOP } else { self.ranking.rank(step, chance) }
+    }
+
+    #[inline]
+    fn is_steady(&self, step: Step<'_>) -> bool {
+        self.hurries(step) || self.ranking.is_steady(step)
+    }
+
+    #[inline]
+    fn next_change(&self) -> StepId {
+        self.ranking.next_change()
     }
 
     #[inline]
@@ -38,7 +52,16 @@ impl<R: Ranking> Ranking for Focus<'_, R> {
     }
 
     #[inline]
-    fn picked(&mut self, scene: Scene<'_>, id: ThreadId, ladder: &mut Ladder, chance: &mut Chance) {
-        self.ranking.picked(scene, id, ladder, chance);
+    fn picked(&mut self, step: Step<'_>, ladder: &mut Ladder, chance: &mut Chance) {
+        self.ranking.picked(step, ladder, chance);
+    }
+
+    #[inline]
+    fn stepped(&mut self, scene: Scene<'_>, ladder: &mut Ladder, chance: &mut Chance) {
+        self.ranking.stepped(scene, ladder, chance);
+    }
+
+    fn stalls(&mut self, chance: &mut Chance) -> bool {
+        self.ranking.stalls(chance)
     }
 }

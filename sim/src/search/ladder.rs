@@ -1,7 +1,8 @@
 //! Scheduling by priority, at a cost that hardly grows with the number of threads.
 
+use super::survey::Line;
 use super::{Chance, Scheduler};
-use crate::engine::{Op, Scene, ThreadId};
+use crate::engine::{Cover, Op, Scene, StepId, ThreadId};
 
 /// A priority. The highest runs first.
 pub type Rung = u8;
@@ -9,10 +10,43 @@ pub type Rung = u8;
 /// For steps that are not worth delaying.
 pub const TOP: Rung = 63;
 
+/// For steps that wait until nobody else can run.
+pub const HELD: Rung = 0;
+
+/// A loop is looked at again after so many steps.
+const LONGEST_LEASE: StepId = 512;
+
+/// A step that a thread has announced.
+#[derive(Clone, Copy)]
+pub struct Step<'a> {
+    pub scene: Scene<'a>,
+    pub thread: ThreadId,
+    pub op: &'a Op,
+    pub line: Line,
+}
+
+impl<'a> Step<'a> {
+    /// `None` if `thread` has ended.
+    #[inline]
+    pub fn of(scene: Scene<'a>, thread: ThreadId) -> Option<Self> {
+        scene.op(thread).map(|op| Self { scene, thread, op, line: Line::of(op) })
+    }
+}
+
 /// Gives announced steps their priorities.
 pub trait Ranking {
-    /// The rung of `op`, which `thread` has just announced.
-    fn rank(&mut self, scene: Scene<'_>, thread: ThreadId, op: &Op, chance: &mut Chance) -> Rung;
+    fn rank(&mut self, step: Step<'_>, chance: &mut Chance) -> Rung;
+
+    /// Whether `step`, which was just picked, would rank the same each time that its thread repeats
+    /// it. If so, the engine does not ask about the repeats.
+    fn is_steady(&self, _: Step<'_>) -> bool {
+        false
+    }
+
+    /// When even steady ranks change.
+    fn next_change(&self) -> StepId {
+        StepId::MAX
+    }
 
     /// The rung of a thread that has yielded or seems to spin, whatever its step. It has to get
     /// below every other thread before long.
@@ -20,8 +54,16 @@ pub trait Ranking {
         chance.below(TOP.into()) as Rung
     }
 
-    /// Lets the step that `thread` is about to take move those of others.
-    fn picked(&mut self, _: Scene<'_>, _thread: ThreadId, _: &mut Ladder, _: &mut Chance) {}
+    /// Lets a step that is about to be taken move those of others.
+    fn picked(&mut self, _: Step<'_>, _: &mut Ladder, _: &mut Chance) {}
+
+    /// The same, once it has been taken.
+    fn stepped(&mut self, _: Scene<'_>, _: &mut Ladder, _: &mut Chance) {}
+
+    /// As [`Scheduler::stalls`].
+    fn stalls(&mut self, _: &mut Chance) -> bool {
+        false
+    }
 }
 
 /// The threads on each rung, except for the one that is running.
@@ -35,13 +77,19 @@ pub struct Ladder {
 }
 
 impl Ladder {
-    /// Moves a thread that is on the ladder, unless it is at the top.
+    /// Moves a thread that is on the ladder, unless it is held or at the top.
     #[inline]
     pub fn shift(&mut self, thread: ThreadId, rank: impl FnOnce() -> Rung) {
-        if self.rungs[thread.index()] < TOP {
-            self.take(thread);
-            self.put(thread, rank());
+        if (HELD + 1..TOP).contains(&self.rungs[thread.index()]) {
+            self.lift(thread, rank().max(HELD + 1));
         }
+    }
+
+    /// Moves a thread that is on the ladder.
+    #[inline]
+    pub fn lift(&mut self, thread: ThreadId, rung: Rung) {
+        self.take(thread);
+        self.put(thread, rung);
     }
 
     fn clear(&mut self) {
@@ -113,8 +161,8 @@ impl<'a, R: Ranking> Ranked<'a, R> {
                 self.ladder.words.push([0; _]);
             }
             self.ladder.rungs.push(0);
-            if let Some(op) = scene.op(thread) {
-                self.ladder.put(thread, self.ranking.rank(scene, thread, op, chance));
+            if let Some(step) = Step::of(scene, thread) {
+                self.ladder.put(thread, self.ranking.rank(step, chance));
             }
         }
     }
@@ -126,23 +174,36 @@ impl<R: Ranking> Scheduler for Ranked<'_, R> {
         if self.ladder.rungs.len() < scene.threads() {
             self.admit_new_threads(scene, chance);
         }
-        let holder = self.picked.and_then(|thread| Some((thread, scene.op(thread)?)));
-        let holder = holder.map(|(thread, op)| match scene.is_tired() {
-            true => (thread, self.ranking.rank_tired(thread, chance)),
-            false => (thread, self.ranking.rank(scene, thread, op, chance)),
+        self.ranking.stepped(scene, self.ladder, chance);
+        let holder = self.picked.and_then(|thread| Step::of(scene, thread));
+        let holder = holder.map(|step| match scene.is_tired() {
+            true => (step, self.ranking.rank_tired(step.thread, chance)),
+            false => (step, self.ranking.rank(step, chance)),
         });
-        let contender = holder.filter(|&(thread, _)| scene.runnable().contains(thread));
+        let contender = holder.filter(|(step, _)| scene.runnable().contains(step.thread));
         let least = contender.map_or(0, |(_, rung)| rung + u8::from(!scene.is_tired()));
-        let next = match (self.ladder.take_best(scene, least, chance), holder) {
-            (Some(rival), Some((thread, rung))) => {
-                self.ladder.put(thread, rung);
-                rival
+        let next = match self.ladder.take_best(scene, least, chance) {
+            Some(rival) => {
+                if let Some((step, rung)) = holder {
+                    self.ladder.put(step.thread, rung);
+                }
+                Step::of(scene, rival)
             }
-            (Some(thread), None) | (None, Some((thread, _))) => thread,
-            (None, None) => unreachable!("every runnable thread is on the ladder"),
+            None => holder.map(|(step, _)| step),
         };
-        self.picked = Some(next);
-        self.ranking.picked(scene, next, self.ladder, chance);
-        next
+        let next = next.expect("every runnable thread is on the ladder");
+        self.picked = Some(next.thread);
+        self.ranking.picked(next, self.ladder, chance);
+        if self.ranking.is_steady(next) {
+            scene.lease(
+                self.ranking.next_change().min(scene.steps() + LONGEST_LEASE),
+                Cover::Repeats,
+            );
+        }
+        next.thread
+    }
+
+    fn stalls(&mut self, chance: &mut Chance) -> bool {
+        self.ranking.stalls(chance)
     }
 }

@@ -4,6 +4,7 @@
 //! ladder, and each has a file. [`Sampler`] sets one up for each run, beside the odds of stale
 //! reads, stalls and faults.
 
+mod ambush;
 mod chance;
 mod focus;
 mod ladder;
@@ -27,7 +28,7 @@ use chance::Chance;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Strategy {
-    /// The others in turn, with settings that vary from run to run.
+    /// `Sites`, `Uniform`, `Pos` and `Pct` in turn, mostly with the traps of `Ambush`.
     #[default]
     Portfolio,
     /// Any runnable thread, with equal odds.
@@ -44,10 +45,18 @@ pub enum Strategy {
     Uniform,
     /// Source lines have priorities, so all threads that come to a low one wait there together.
     Sites,
+    /// Threads run by priority, but are held at one or two of the lines that race until another
+    /// thread uses the same object.
+    Ambush,
 }
 
 /// Decides who takes each step of one run.
 trait Scheduler {
     /// One of the runnable threads.
     fn next(&mut self, scene: Scene<'_>, chance: &mut Chance) -> ThreadId;
+
+    /// Whether its latest pick should stall, whatever the run's odds of a stall say.
+    fn stalls(&mut self, _: &mut Chance) -> bool {
+        false
+    }
 }

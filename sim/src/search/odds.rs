@@ -2,7 +2,6 @@
 
 use super::Chance;
 use super::survey::Line;
-use crate::engine::scramble;
 
 /// Whether one kind of departure happens, each time that it could.
 ///
@@ -21,8 +20,8 @@ struct Policy {
     /// Out of 2^32.
     rate: u32,
     /// Only lines whose salted hash has none of these bits depart.
-    mask: u64,
-    salt: u64,
+    mask: u32,
+    salt: u32,
 }
 
 impl Policy {
@@ -33,7 +32,7 @@ impl Policy {
             2..=4 => (OFTEN / chance.scale(chances.max(2)), 1),
             _ => (OFTEN / chance.scale(chances / 8), 2 * chance.scale((chances / 4).min(16))),
         };
-        Self { rate, mask: u64::from(one_line_in) - 1, salt: chance.bits().into() }
+        Self { rate, mask: one_line_in - 1, salt: chance.bits() }
     }
 }
 
@@ -48,8 +47,7 @@ impl Odds {
         self.chances = self.chances.saturating_add(1);
         let Policy { rate, mask, salt } =
             self.policy.get_or_insert_with(|| Policy::draw(self.usual_chances, chance));
-        let hash = scramble(u64::from(line.0) << 32 ^ *salt);
-        let fires = *rate > 0 && hash & *mask == 0 && chance.bits() < *rate;
+        let fires = *rate > 0 && line.salted(*salt) & *mask == 0 && chance.bits() < *rate;
         if fires {
             // A program may rely on its retries getting through in the end.
             *rate -= *rate / 16;

@@ -1,8 +1,8 @@
 //! Probabilistic concurrency testing (Burckhardt, Kothari, Musuvathi and Nagarakatte, 2010).
 
 use super::Chance;
-use super::ladder::{Ranking, Rung, TOP};
-use crate::engine::{Op, Scene, StepId, ThreadId};
+use super::ladder::{Ranking, Rung, Step, TOP};
+use crate::engine::{StepId, ThreadId};
 
 /// Threads start on this rung or above, and are demoted to one below it.
 const FLOOR: Rung = 16;
@@ -36,12 +36,22 @@ impl Pct {
 
 impl Ranking for &mut Pct {
     #[inline]
-    fn rank(&mut self, scene: Scene<'_>, thread: ThreadId, _: &Op, chance: &mut Chance) -> Rung {
+    fn rank(&mut self, Step { scene, thread, .. }: Step<'_>, chance: &mut Chance) -> Rung {
         let is_due = |step: &mut StepId| *step <= scene.steps() && thread == scene.current();
         match self.changes.pop_if(is_due) {
             Some(_) => self.rank_tired(thread, chance),
             None => *self.rung(thread, chance),
         }
+    }
+
+    #[inline]
+    fn is_steady(&self, _: Step<'_>) -> bool {
+        true
+    }
+
+    #[inline]
+    fn next_change(&self) -> StepId {
+        self.changes.last().copied().unwrap_or(StepId::MAX)
     }
 
     fn rank_tired(&mut self, thread: ThreadId, chance: &mut Chance) -> Rung {

@@ -58,7 +58,8 @@ impl<S: Scheduler> Chooser for Player<'_, S> {
     }
 
     fn stall(&mut self, scene: Scene<'_>, thread: ThreadId) -> bool {
-        self.fires(Fault::Stall, scene, thread)
+        (scene.steps() < self.overdue && self.scheduler.stalls(&mut self.dice.chance))
+            || self.fires(Fault::Stall, scene, thread)
     }
 
     fn write(&mut self, scene: Scene<'_>) -> u32 {

@@ -2,14 +2,23 @@
 //!
 //! Each is the best on some kind of bug, and has turns by how many kinds that is.
 
-use super::Strategy::{self, Pct, Pos, Random, Sites, Uniform};
+use super::Strategy::{self, Pct, Pos, Sites, Uniform};
 
-#[rustfmt::skip]
-const TURNS: [Strategy; 16] = [
-    Random, Sites, Uniform, Sites, Sites, Uniform, Sites, Pos,
-    Sites, Sites, Uniform, Sites, Pct { depth: 3 }, Uniform, Sites, Pos,
+/// A strategy, and whether its run has an ambush.
+const TURNS: [(Strategy, bool); 11] = [
+    (Pct { depth: 3 }, true),
+    (Sites, true),
+    (Uniform, true),
+    (Sites, true),
+    (Pos, true),
+    (Uniform, false),
+    (Sites, true),
+    (Uniform, true),
+    (Sites, true),
+    (Sites, false),
+    (Uniform, true),
 ];
 
-pub fn turn(run: usize) -> Strategy {
+pub fn turn(run: usize) -> (Strategy, bool) {
     TURNS[run % TURNS.len()]
 }

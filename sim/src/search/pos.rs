@@ -1,8 +1,8 @@
 //! Partial-order sampling (Yuan, Yang and Gu, 2018).
 
 use super::Chance;
-use super::ladder::{Ladder, Ranking, Rung, TOP};
-use crate::engine::{Access, Op, Scene, ThreadId};
+use super::ladder::{Ladder, Ranking, Rung, Step, TOP};
+use crate::engine::{Access, Op};
 
 /// How many runnable threads are checked for a race with each step.
 const RIVALS: usize = 16;
@@ -12,15 +12,18 @@ pub struct Pos;
 
 impl Ranking for Pos {
     #[inline]
-    fn rank(&mut self, _: Scene<'_>, _: ThreadId, _: &Op, chance: &mut Chance) -> Rung {
+    fn rank(&mut self, _: Step<'_>, chance: &mut Chance) -> Rung {
         draw(chance)
     }
 
     #[inline]
-    fn picked(&mut self, scene: Scene<'_>, id: ThreadId, ladder: &mut Ladder, chance: &mut Chance) {
-        let Some(op) = scene.op(id).filter(|op| op.object.is_some()) else { return };
+    fn picked(&mut self, step: Step<'_>, ladder: &mut Ladder, chance: &mut Chance) {
+        let Step { scene, thread, op, .. } = step;
+        if op.object.is_none() {
+            return;
+        }
         for rival in scene.runnable().iter().take(RIVALS) {
-            if rival != id && scene.op(rival).is_some_and(|other| races(op, other)) {
+            if rival != thread && scene.op(rival).is_some_and(|other| races(op, other)) {
                 ladder.shift(rival, || draw(chance));
             }
         }

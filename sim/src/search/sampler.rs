@@ -1,5 +1,6 @@
 //! Makes the runs of a batch.
 
+use super::ambush::Ambush;
 use super::focus::Focus;
 use super::ladder::{Ladder, Ranked, Ranking};
 use super::pct::Pct;
@@ -12,11 +13,8 @@ use super::uniform::Uniform;
 use super::{Chance, Strategy, portfolio};
 use crate::engine::{Chooser, Engine, Rules, Site, StepId, Verdict};
 
-/// How many runs learn from each other.
+/// How many runs share what they learn. The first is a random walk that the [`Survey`] observes.
 pub const BATCH: u64 = 64;
-
-/// One run in so many is a random walk that the [`Survey`] observes, beginning with the first.
-const SURVEY_EVERY: usize = 16;
 
 /// Makes runs by one [`Strategy`].
 #[derive(Default)]
@@ -25,7 +23,6 @@ pub struct Sampler {
     runs: usize,
     table: Table,
     pct: Pct,
-    sites: Sites,
     uniform: Uniform,
 }
 
@@ -35,6 +32,7 @@ struct Table {
     dice: Dice,
     survey: Survey,
     ladder: Ladder,
+    ambush: Ambush,
 }
 
 type Execute<'a> = dyn FnMut(&mut dyn Chooser) -> Verdict + 'a;
@@ -48,8 +46,7 @@ impl Sampler {
     pub fn begin_batch(&mut self, seed: u64, batch: u64) {
         self.runs = 0;
         self.table.dice = Dice::new(Chance::new(seed, batch));
-        self.table.survey.forget();
-        self.sites.rewind();
+        self.table.ambush.begin_batch(&mut self.table.dice.chance);
     }
 
     pub fn run(
@@ -59,45 +56,54 @@ impl Sampler {
         site: Site,
         body: &dyn Fn(),
     ) -> Verdict {
-        let Self { table, pct, sites, uniform, .. } = self;
+        let Self { table, pct, uniform, .. } = self;
         let Table { dice, survey, .. } = table;
         let run = self.runs;
         self.runs += 1;
         dice.next_run();
         let execute = &mut |chooser: &mut dyn Chooser| engine.execute(rules, chooser, site, body);
-        if run.is_multiple_of(SURVEY_EVERY) && self.strategy != Strategy::Random {
+        if run == 0 && self.strategy != Strategy::Random {
             let observer = survey.observe(RandomWalk::new(dice.chance.scale(8)));
             let verdict = execute(&mut Player::new(observer, dice, StepId::MAX));
             survey.conclude(engine.steps());
             return verdict;
         }
-        let chance = &mut dice.chance;
-        let is_mixed = self.strategy == Strategy::Portfolio;
-        match if is_mixed { portfolio::turn(run) } else { self.strategy } {
+        let (chance, length) = (&mut dice.chance, survey.length);
+        let (strategy, has_ambush) = match self.strategy {
+            Strategy::Portfolio => portfolio::turn(run),
+            Strategy::Ambush => (Strategy::Pct { depth: 1 }, true),
+            strategy => (strategy, false),
+        };
+        match strategy {
             Strategy::Pct { depth } => {
-                let pct = pct.start(depth, survey.length, chance);
-                table.play(pct, execute)
+                let pct = pct.start(depth, length, chance);
+                table.play(pct, has_ambush, execute)
             }
-            Strategy::Pos => table.play(Pos, execute),
+            Strategy::Pos => table.play(Pos, has_ambush, execute),
             Strategy::Sites => {
-                let sites = sites.start(survey.length, chance);
-                table.play(sites, execute)
+                let sites = Sites::new(length, chance);
+                table.play(sites, has_ambush, execute)
             }
             Strategy::Uniform => {
                 let uniform = uniform.start(survey, chance);
-                table.play(uniform, execute)
+                table.play(uniform, has_ambush, execute)
             }
-            Strategy::Random | Strategy::Portfolio => {
-                execute(&mut Player::new(RandomWalk::new(1), dice, StepId::MAX))
-            }
+            _ => execute(&mut Player::new(RandomWalk::new(1), dice, StepId::MAX)),
         }
     }
 }
 
 impl Table {
-    fn play(&mut self, ranking: impl Ranking, execute: &mut Execute<'_>) -> Verdict {
-        let ranking = Focus::new(ranking, &self.survey, &mut self.dice.chance);
-        let overdue = self.survey.length.saturating_mul(4).saturating_add(1024);
-        execute(&mut Player::new(Ranked::new(&mut self.ladder, ranking), &mut self.dice, overdue))
+    fn play(
+        &mut self,
+        ranking: impl Ranking,
+        has_ambush: bool,
+        execute: &mut Execute<'_>,
+    ) -> Verdict {
+        let Self { dice, survey, ladder, ambush } = self;
+        let ranking = ambush.around(ranking, has_ambush, survey, &mut dice.chance);
+        let ranking = Focus::new(ranking, survey, &mut dice.chance);
+        let overdue = survey.length.saturating_mul(4).saturating_add(1024);
+        execute(&mut Player::new(Ranked::new(ladder, ranking), dice, overdue))
     }
 }

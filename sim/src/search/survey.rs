@@ -1,18 +1,24 @@
-//! What the fair runs of a batch show about the program.
+//! What the first run of a batch shows about the program.
 
 use super::random::RandomWalk;
 use super::{Chance, Scheduler};
-use crate::engine::{Access, Hold, ObjectId, Op, Scene, StepId, ThreadId};
+use crate::engine::{Access, Hold, ObjectId, Op, Scene, StepId, ThreadId, scramble};
 use rustc_hash::FxHashMap;
 
 /// A kind of step at one place in the source, as a hash.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Line(pub u32);
 
 impl Line {
     #[inline]
     pub fn of(op: &Op) -> Self {
         Self(op.line_hash())
+    }
+
+    /// Random bits, which are the same for the same line and salt.
+    #[inline]
+    pub fn salted(self, salt: u32) -> u32 {
+        scramble(u64::from(self.0) << 32 | u64::from(salt)) as u32
     }
 }
 
@@ -56,20 +62,17 @@ struct Sharing {
 /// Which lines race with other threads, and how often each thread comes to them.
 #[derive(Default)]
 pub struct Survey {
-    /// The steps of the longest run.
+    /// The steps of the run.
     pub length: StepId,
     seen: Lines,
     racing: Lines,
-    /// The latest run's steps on objects, counted.
+    /// The steps on objects, counted. In the end, only those on lines that race.
     uses: FxHashMap<Use, u32>,
     objects: Vec<Sharing>,
+    racing_lines: Vec<(Line, u32)>,
 }
 
 impl Survey {
-    pub fn forget(&mut self) {
-        (self.length, self.seen, self.racing) = Default::default();
-    }
-
     /// A scheduler that takes notes. Call [`Self::conclude`] after its run.
     pub fn observe(&mut self, walk: RandomWalk) -> impl Scheduler {
         self.uses.clear();
@@ -77,7 +80,7 @@ impl Survey {
     }
 
     pub fn conclude(&mut self, steps: StepId) {
-        self.length = self.length.max(steps);
+        (self.length, self.seen, self.racing) = (steps, Lines::default(), Lines::default());
         self.objects.clear();
         for Use { thread, object, writes, .. } in self.uses.keys() {
             if self.objects.len() <= object.index() {
@@ -94,18 +97,36 @@ impl Survey {
                 self.racing.insert(*line);
             }
         }
+        self.uses.retain(|using, _| self.racing.contains(using.line));
+        self.racing_lines.clear();
+        self.racing_lines.extend(self.uses.iter().map(|(using, &count)| (using.line, count)));
+        self.racing_lines.sort_unstable();
+        self.racing_lines.dedup_by(|(line, count), (kept, total)| {
+            *total += if line == kept { *count } else { 0 };
+            line == kept
+        });
+    }
+
+    #[inline]
+    pub fn has_seen(&self, line: Line) -> bool {
+        self.seen.contains(line)
     }
 
     /// Whether `line` has been seen, and never on an object that threads compete for.
     #[inline]
     pub fn is_private(&self, line: Line) -> bool {
-        self.seen.contains(line) && !self.racing.contains(line)
+        self.has_seen(line) && !self.racing.contains(line)
     }
 
-    /// The latest run's steps that may race, counted, and in no order.
+    /// The lines that race, and how often threads came to each.
+    #[inline]
+    pub fn racing_lines(&self) -> &[(Line, u32)] {
+        &self.racing_lines
+    }
+
+    /// The steps on those lines, counted, and in no order.
     pub fn racing_steps(&self) -> impl Iterator<Item = (ThreadId, Line, u32)> {
-        let steps = self.uses.iter().map(|(using, &count)| (using.thread, using.line, count));
-        steps.filter(|&(_, line, _)| self.racing.contains(line))
+        self.uses.iter().map(|(using, &count)| (using.thread, using.line, count))
     }
 }
 

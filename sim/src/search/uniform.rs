@@ -5,9 +5,9 @@
 //! steps at random over the rungs of the ladder does much the same, at a constant cost per step.
 
 use super::Chance;
-use super::ladder::{Ranking, Rung, TOP};
+use super::ladder::{Ranking, Rung, Step, TOP};
 use super::survey::{Line, Survey};
-use crate::engine::{Op, Scene, ThreadId};
+use crate::engine::ThreadId;
 
 /// A height is a rung with so many bits of fraction.
 const FRACTION: u32 = 20;
@@ -53,21 +53,7 @@ impl Uniform {
         }
         &mut self.descents[thread.index()]
     }
-}
 
-impl Ranking for &mut Uniform {
-    #[inline]
-    fn rank(&mut self, _: Scene<'_>, thread: ThreadId, op: &Op, chance: &mut Chance) -> Rung {
-        if self.selects(Line::of(op)) { self.descend(thread, chance) } else { TOP }
-    }
-
-    /// A loop that changes nothing may well end by itself, so its thread keeps to its way down.
-    fn rank_tired(&mut self, thread: ThreadId, chance: &mut Chance) -> Rung {
-        self.descend(thread, chance)
-    }
-}
-
-impl Uniform {
     #[inline]
     fn descend(&mut self, thread: ThreadId, chance: &mut Chance) -> Rung {
         let Descent { height, steps_left } = self.descent(thread);
@@ -79,5 +65,22 @@ impl Uniform {
         };
         (*height, *steps_left) = (height.saturating_sub(gap), steps_left.saturating_sub(1));
         (*height >> FRACTION) as Rung
+    }
+}
+
+impl Ranking for &mut Uniform {
+    #[inline]
+    fn rank(&mut self, step: Step<'_>, chance: &mut Chance) -> Rung {
+        if self.selects(step.line) { self.descend(step.thread, chance) } else { TOP }
+    }
+
+    #[inline]
+    fn is_steady(&self, step: Step<'_>) -> bool {
+        !self.selects(step.line)
+    }
+
+    /// A loop that changes nothing may well end by itself, so its thread keeps to its way down.
+    fn rank_tired(&mut self, thread: ThreadId, chance: &mut Chance) -> Rung {
+        self.descend(thread, chance)
     }
 }

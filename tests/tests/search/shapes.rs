@@ -14,6 +14,7 @@ const STRATEGIES: &[(&str, Strategy)] = &[
     ("pos", Strategy::Pos),
     ("uniform", Strategy::Uniform),
     ("sites", Strategy::Sites),
+    ("ambush", Strategy::Ambush),
 ];
 
 /// `program` takes whether to be its fixed twin.

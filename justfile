@@ -6,13 +6,13 @@ default:
 test *args:
     cargo test {{ args }}
 
-# Run a benchmark: sim, sim-dev, sim-unoptimised, prove, bugs, shrink, scale, pool or futures.
+# Run a benchmark: sim, sim-dev, sim-unoptimised, prove, bugs, workers, shrink, scale, pool or futures.
 bench name *workloads:
     #!/usr/bin/env bash
     set -euo pipefail
     package=simulated binary={{ quote(lowercase(trim(name))) }} profile=release
     case "$binary" in
-        sim | prove | bugs | shrink | scale) ;;
+        sim | prove | bugs | workers | shrink | scale) ;;
         sim-dev) binary=sim profile=advised ;;
         sim-unoptimised) binary=sim profile=dev ;;
         pool | futures) package=native ;;

@@ -20,3 +20,7 @@ pages! {
     Reports = "docs/reports.md",
     Std = "docs/std.md",
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/search.md")]
+struct Search;

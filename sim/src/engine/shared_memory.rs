@@ -283,8 +283,8 @@ impl World {
     /// Fails the run with `race`. Returns its kind if the thread must not go on to the racing use.
     #[cold]
     pub(super) fn report(&mut self, race: Race) -> Option<RaceKind> {
-        let counts = self.rules.race_check && self.is_live();
-        (counts || race.kind == RaceKind::UseAfterFree).then(|| {
+        // A run that has failed goes on for a while, and must not corrupt its data meanwhile.
+        (self.rules.race_check || race.kind == RaceKind::UseAfterFree).then(|| {
             self.fail(Cause::Race(race));
             race.kind
         })

@@ -3,8 +3,8 @@
 use crate::engine::scramble;
 use rustc_hash::FxHashSet;
 
-/// The count is exact up to here. Beyond, its standard error is 1% to 1.5%.
-const CAPACITY: usize = 14_000;
+/// The count is exact up to here. Beyond, its standard error is about 2%.
+const CAPACITY: usize = 3_500;
 
 /// The count depends on which hashes were added, and not on their order.
 #[derive(Default)]
@@ -45,7 +45,10 @@ impl Distinct {
     fn thin_out(&mut self, level: u32) {
         if level > self.level {
             self.level = level;
-            self.sample.retain(|hash| hash.leading_zeros() >= level);
+            // Removing them one by one would leave marks that make the table grow.
+            let kept = self.sample.drain().filter(|hash| hash.leading_zeros() >= level);
+            let kept = Vec::from_iter(kept);
+            self.sample.extend(kept);
         }
     }
 }

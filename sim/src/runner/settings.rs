@@ -97,7 +97,7 @@ impl Sim {
     /// How many runs to sample, or `REPLAIT_RUNS`.
     ///
     /// With neither this nor a [time budget](Self::time_budget), the search ends after 10,000 runs
-    /// or about a million steps, whichever comes first.
+    /// or about a million steps, whichever comes first, but not before 64 runs.
     ///
     /// # Panics
     ///

@@ -53,7 +53,7 @@ impl Summary {
 
     /// How many runs differed in what some step saw, and not just in the order of unrelated steps.
     ///
-    /// Above 14,000 this is an estimate, good to a few percent.
+    /// Above 3,500 this is an estimate, good to a few percent.
     pub fn behaviours(&self) -> u64 {
         self.behaviours
     }

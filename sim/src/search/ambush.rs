@@ -6,7 +6,9 @@
 //! not on that of threads or steps.
 
 use super::Chance;
-use super::ladder::{HELD, Ladder, Ranking, Rung, Step, TOP};
+use super::grain::Grain;
+use super::ladder::{HELD, Ladder, Rung, TOP};
+use super::ranked::{Ranking, Step};
 use super::survey::{Line, Survey, is_bookkeeping};
 use crate::engine::{Hold, Kind, ObjectId, Scene, StepId, ThreadId};
 
@@ -20,6 +22,7 @@ const SPARE_HOLDS: usize = 16;
 pub struct Ambush {
     /// The racing lines take turns to be the first trap.
     turn: usize,
+    is_armed: bool,
     traps: Vec<Trap>,
     cue: Cue,
     /// One cue in so many is taken.
@@ -82,36 +85,54 @@ impl Ambush {
         self.turn = chance.below(1 << 16) as usize;
     }
 
-    /// Sets the traps of one run, in which `ranking` ranks the steps that are not held.
-    pub fn around<'a, R>(
-        &'a mut self,
-        ranking: R,
-        is_armed: bool,
-        survey: &'a Survey,
-        chance: &mut Chance,
-    ) -> Ambushed<'a, R> {
-        let lines = survey.racing_lines();
-        self.turn += usize::from(is_armed);
+    /// Prepares for a run with no traps.
+    pub fn disarm(&mut self) {
         self.traps.clear();
-        for index in [self.turn, chance.bits() as usize].iter().take(1 + chance.below(2) as usize) {
-            let Some(index) = index.checked_rem(lines.len()) else { break };
-            let ((line, arrivals), gap) = (lines[index], chance.scale(lines[index].1));
-            let (catch, bound) =
-                [(Catch::All, 0), (Catch::One, arrivals), (Catch::InTurn(gap), gap)]
-                    [chance.below(3) as usize];
-            self.traps.push(Trap { line, catch, passes: chance.below(bound) });
+        self.victims.clear();
+        (self.is_armed, self.holds) = (false, 0);
+        (self.disturbance, self.wanted, self.cornered) = Default::default();
+    }
+
+    /// Sets the traps of one run, after [`Self::disarm`].
+    pub fn arm(&mut self, survey: &Survey, grain: Grain, chance: &mut Chance) {
+        let lines = survey.racing_lines();
+        (self.is_armed, self.salt, self.turn) = (true, chance.bits(), self.turn + 1);
+        if !lines.is_empty() {
+            self.set_trap(lines[self.turn % lines.len()], grain, chance);
+            if chance.one_in(2) {
+                self.set_trap(lines[chance.below(lines.len() as u32) as usize], grain, chance);
+            }
         }
         (self.cue, self.odds) = match chance.below(6) {
             0..=2 => (Cue::Line, 2 * chance.scale(2)),
-            3 => (Cue::Any, 2 * chance.scale(survey.length / 8)),
+            3 => (Cue::Any, 2 * chance.scale(grain.asked(survey.length / 8))),
             4 => (Cue::Change, chance.scale(8)),
             _ => (Cue::Return, chance.scale(2)),
         };
-        self.salt = chance.bits();
         self.patience = [0, 0, 8, 14][chance.below(4) as usize];
-        self.victims.clear();
-        (self.holds, self.disturbance, self.wanted, self.cornered) = Default::default();
-        Ambushed { ambush: self, is_armed, survey, ranking }
+    }
+
+    /// Has `ranking` rank the steps that are not held.
+    pub fn around<'a, R>(&'a mut self, ranking: R, survey: &'a Survey) -> Ambushed<'a, R> {
+        Ambushed { ambush: self, survey, ranking }
+    }
+
+    fn set_trap(&mut self, (line, arrivals): (Line, u32), grain: Grain, chance: &mut Chance) {
+        let arrivals = grain.asked(arrivals);
+        let (catch, passes) = match chance.below(3) {
+            0 => (Catch::All, 0),
+            1 => (Catch::One, chance.below(arrivals)),
+            _ => {
+                let gap = chance.scale(arrivals);
+                (Catch::InTurn(gap), chance.below(gap))
+            }
+        };
+        self.traps.push(Trap { line, catch, passes });
+    }
+
+    #[inline]
+    fn may_hold(&self, scene: Scene<'_>) -> bool {
+        self.is_armed && self.holds < 2 * scene.threads() + SPARE_HOLDS
     }
 
     #[inline]
@@ -175,22 +196,14 @@ impl Ambush {
 /// A ranking with an [`Ambush`] in it.
 pub struct Ambushed<'a, R> {
     ambush: &'a mut Ambush,
-    is_armed: bool,
     survey: &'a Survey,
     ranking: R,
-}
-
-impl<R> Ambushed<'_, R> {
-    #[inline]
-    fn may_hold(&self, scene: Scene<'_>) -> bool {
-        self.is_armed && self.ambush.holds < 2 * scene.threads() + SPARE_HOLDS
-    }
 }
 
 impl<R: Ranking> Ranking for Ambushed<'_, R> {
     #[inline]
     fn rank(&mut self, step: Step<'_>, chance: &mut Chance) -> Rung {
-        if self.may_hold(step.scene) && self.ambush.catches(step, self.survey, chance) {
+        if self.ambush.may_hold(step.scene) && self.ambush.catches(step, self.survey, chance) {
             self.ambush.hold(step);
             return HELD;
         }
@@ -205,7 +218,7 @@ impl<R: Ranking> Ranking for Ambushed<'_, R> {
                 && (victims.is_empty() || !matches!(trap.catch, Catch::InTurn(_)))
         };
         (disturbance.is_none() || *cue == Cue::Line)
-            && !(self.may_hold(step.scene) && traps.iter().any(is_counted))
+            && !(self.ambush.may_hold(step.scene) && traps.iter().any(is_counted))
             && self.ranking.is_steady(step)
     }
 

@@ -42,18 +42,23 @@ impl Chance {
         1 << self.below(most.max(1).ilog2() + 1)
     }
 
-    /// Any of the threads in `words`, which are those of a set that is not empty.
+    /// Any of the bits that are set in `word`.
     #[inline]
-    pub fn member<I: Iterator<Item = u64>>(&mut self, words: impl Fn() -> I) -> ThreadId {
-        let members = words().map(u64::count_ones).sum();
-        let mut skipped = if members > 1 { self.below(members) } else { 0 };
-        for (mut word, first) in words().zip((0..).step_by(64)) {
-            if skipped < word.count_ones() {
-                (0..skipped).for_each(|_| word &= word - 1);
-                return ThreadId(first + word.trailing_zeros());
-            }
-            skipped -= word.count_ones();
+    pub fn bit_of(&mut self, mut word: u64) -> Option<u32> {
+        if word & word.wrapping_sub(1) != 0 {
+            (0..self.below(word.count_ones())).for_each(|_| word &= word - 1);
         }
-        unreachable!("there is no thread to pick")
+        (word != 0).then_some(word.trailing_zeros())
+    }
+
+    /// Any of the threads in `words`, which are those of a set.
+    pub fn member<I: Iterator<Item = u64>>(&mut self, words: impl Fn() -> I) -> Option<ThreadId> {
+        let filled = || words().zip((0..).step_by(64)).filter(|&(word, _)| word != 0);
+        let members = filled().map(|(word, _)| word.count_ones()).reduce(|a, b| a + b)?;
+        let mut skipped = self.below(members);
+        let (word, first) = filled().find(|(word, _)| {
+            skipped.checked_sub(word.count_ones()).map(|rest| skipped = rest).is_none()
+        })?;
+        Some(ThreadId(first + self.bit_of(word)?))
     }
 }

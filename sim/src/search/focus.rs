@@ -1,7 +1,8 @@
 //! Spends a run's choices on the steps that race.
 
 use super::Chance;
-use super::ladder::{Ladder, Ranking, Rung, Step, TOP};
+use super::ladder::{Ladder, Rung, TOP};
+use super::ranked::{Ranking, Step};
 use super::survey::{Survey, is_bookkeeping};
 use crate::engine::{Scene, StepId, ThreadId};
 

@@ -7,6 +7,7 @@
 mod ambush;
 mod chance;
 mod focus;
+mod grain;
 mod ladder;
 mod odds;
 mod pct;
@@ -14,6 +15,7 @@ mod player;
 mod portfolio;
 mod pos;
 mod random;
+mod ranked;
 mod sampler;
 mod sites;
 mod survey;

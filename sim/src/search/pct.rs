@@ -1,7 +1,8 @@
 //! Probabilistic concurrency testing (Burckhardt, Kothari, Musuvathi and Nagarakatte, 2010).
 
 use super::Chance;
-use super::ladder::{Ranking, Rung, Step, TOP};
+use super::ladder::{Rung, TOP};
+use super::ranked::{Ranking, Step};
 use crate::engine::{StepId, ThreadId};
 
 /// Threads start on this rung or above, and are demoted to one below it.

@@ -1,7 +1,8 @@
 //! Partial-order sampling (Yuan, Yang and Gu, 2018).
 
 use super::Chance;
-use super::ladder::{Ladder, Ranking, Rung, Step, TOP};
+use super::ladder::{Ladder, Rung, TOP};
+use super::ranked::{Ranking, Step};
 use crate::engine::{Access, Op};
 
 /// How many runnable threads are checked for a race with each step.

@@ -29,6 +29,6 @@ impl Scheduler for RandomWalk {
         }
         let turn = self.turn.max(scene.steps() / SHORTEST_TURN);
         self.left = if turn > 1 { chance.below(2 * turn - 1) } else { 0 };
-        chance.member(|| scene.runnable().words().iter().copied())
+        chance.member(|| scene.runnable().words().iter().copied()).expect("a thread can run")
     }
 }

@@ -2,11 +2,13 @@
 
 use super::ambush::Ambush;
 use super::focus::Focus;
-use super::ladder::{Ladder, Ranked, Ranking};
+use super::grain::Grain;
+use super::ladder::Ladder;
 use super::pct::Pct;
 use super::player::{Dice, Player};
 use super::pos::Pos;
 use super::random::RandomWalk;
+use super::ranked::{Ranked, Ranking};
 use super::sites::Sites;
 use super::survey::Survey;
 use super::uniform::Uniform;
@@ -57,7 +59,7 @@ impl Sampler {
         body: &dyn Fn(),
     ) -> Verdict {
         let Self { table, pct, uniform, .. } = self;
-        let Table { dice, survey, .. } = table;
+        let Table { dice, survey, ambush, .. } = table;
         let run = self.runs;
         self.runs += 1;
         dice.next_run();
@@ -74,19 +76,24 @@ impl Sampler {
             Strategy::Ambush => (Strategy::Pct { depth: 1 }, true),
             strategy => (strategy, false),
         };
+        let grain = Grain::draw(survey, chance);
+        ambush.disarm();
+        if has_ambush {
+            ambush.arm(survey, grain, chance);
+        }
         match strategy {
             Strategy::Pct { depth } => {
                 let pct = pct.start(depth, length, chance);
-                table.play(pct, has_ambush, execute)
+                table.play(pct, grain, execute)
             }
-            Strategy::Pos => table.play(Pos, has_ambush, execute),
+            Strategy::Pos => table.play(Pos, grain, execute),
             Strategy::Sites => {
                 let sites = Sites::new(length, chance);
-                table.play(sites, has_ambush, execute)
+                table.play(sites, grain, execute)
             }
             Strategy::Uniform => {
-                let uniform = uniform.start(survey, chance);
-                table.play(uniform, has_ambush, execute)
+                let uniform = uniform.start(survey, grain, chance);
+                table.play(uniform, grain, execute)
             }
             _ => execute(&mut Player::new(RandomWalk::new(1), dice, StepId::MAX)),
         }
@@ -94,16 +101,10 @@ impl Sampler {
 }
 
 impl Table {
-    fn play(
-        &mut self,
-        ranking: impl Ranking,
-        has_ambush: bool,
-        execute: &mut Execute<'_>,
-    ) -> Verdict {
+    fn play(&mut self, ranking: impl Ranking, grain: Grain, execute: &mut Execute<'_>) -> Verdict {
         let Self { dice, survey, ladder, ambush } = self;
-        let ranking = ambush.around(ranking, has_ambush, survey, &mut dice.chance);
-        let ranking = Focus::new(ranking, survey, &mut dice.chance);
+        let ranking = Focus::new(ambush.around(ranking, survey), survey, &mut dice.chance);
         let overdue = survey.length.saturating_mul(4).saturating_add(1024);
-        execute(&mut Player::new(Ranked::new(ladder, ranking), dice, overdue))
+        execute(&mut Player::new(Ranked::new(ladder, ranking, grain), dice, overdue))
     }
 }

@@ -4,7 +4,8 @@
 //! fall with the number of threads that run it, nor with the length of the loops around it.
 
 use super::Chance;
-use super::ladder::{Ladder, Ranking, Rung, Step, TOP};
+use super::ladder::{Ladder, Rung, TOP};
+use super::ranked::{Ranking, Step};
 use crate::engine::{Question, StepId, ThreadId};
 
 /// What decides a step's priority, beside its line.

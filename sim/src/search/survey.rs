@@ -2,7 +2,7 @@
 
 use super::random::RandomWalk;
 use super::{Chance, Scheduler};
-use crate::engine::{Access, Hold, ObjectId, Op, Scene, StepId, ThreadId, scramble};
+use crate::engine::{Access, Hold, ObjectId, Op, Scene, StepId, ThreadId, ThreadSet, scramble};
 use rustc_hash::FxHashMap;
 
 /// A kind of step at one place in the source, as a hash.
@@ -64,6 +64,10 @@ struct Sharing {
 pub struct Survey {
     /// The steps of the run.
     pub length: StepId,
+    /// How many threads took steps that race.
+    pub racers: u32,
+    /// How often a thread took the same such step, on average.
+    pub repeats: u32,
     seen: Lines,
     racing: Lines,
     /// The steps on objects, counted. In the end, only those on lines that race.
@@ -98,6 +102,9 @@ impl Survey {
             }
         }
         self.uses.retain(|using, _| self.racing.contains(using.line));
+        let mut racers = ThreadSet::default();
+        self.racers = self.uses.keys().filter(|using| racers.insert(using.thread)).count() as u32;
+        self.repeats = self.uses.values().sum::<u32>() / self.uses.len().max(1) as u32;
         self.racing_lines.clear();
         self.racing_lines.extend(self.uses.iter().map(|(using, &count)| (using.line, count)));
         self.racing_lines.sort_unstable();

@@ -5,7 +5,9 @@
 //! steps at random over the rungs of the ladder does much the same, at a constant cost per step.
 
 use super::Chance;
-use super::ladder::{Ranking, Rung, Step, TOP};
+use super::grain::Grain;
+use super::ladder::{Rung, TOP};
+use super::ranked::{Ranking, Step};
 use super::survey::{Line, Survey};
 use crate::engine::ThreadId;
 
@@ -30,12 +32,12 @@ struct Descent {
 const START: Descent = Descent { height: (TOP as u32 - 1) << FRACTION, steps_left: 0 };
 
 impl Uniform {
-    pub fn start(&mut self, survey: &Survey, chance: &mut Chance) -> &mut Self {
+    pub fn start(&mut self, survey: &Survey, grain: Grain, chance: &mut Chance) -> &mut Self {
         self.selection = u64::from(chance.bits()) << 32 | u64::from(chance.bits());
         self.descents.clear();
         for (thread, line, count) in survey.racing_steps() {
             if self.selects(line) {
-                self.descent(thread).steps_left += count;
+                self.descent(thread).steps_left += grain.asked(count);
             }
         }
         self

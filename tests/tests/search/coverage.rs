@@ -15,7 +15,7 @@ fn behaviours_are_the_orders_of_racing_steps() {
 #[test]
 fn many_behaviours_are_estimated_closely() {
     let orders = std::sync::Mutex::new(std::collections::HashSet::new());
-    let sim = Sim::new().strategy(replait::Strategy::Random).runs(30_000);
+    let sim = Sim::new().strategy(replait::Strategy::Random).runs(10_000);
     let summary = sim.check(|| {
         let (count, order) = (AtomicUsize::new(0), std::sync::Mutex::new([0; 15]));
         on_threads(3, |id| {
@@ -28,7 +28,8 @@ fn many_behaviours_are_estimated_closely() {
     });
     let exact = orders.into_inner().unwrap().len() as u64;
     assert!(summary.to_string().contains("about"), "{summary}");
-    assert!(summary.behaviours().abs_diff(exact) < exact / 20, "{summary}, not {exact}");
+    // Four standard errors.
+    assert!(summary.behaviours().abs_diff(exact) < exact / 12, "{summary}, not {exact}");
 }
 
 #[test]

@@ -34,10 +34,15 @@ impl<X: Executor + Clone + Send + 'static> Cache<X> {
         let look_up = move || {
             // SAFETY: the guard is meant to make this the only access.
             table.entries.with_mut(|entries| unsafe {
-                let entry = (*entries).entry(key).and_modify(|it| {
-                    reach(if it.is_ready() { "hit" } else { "joined a miss" });
-                });
-                entry.or_insert_with(|| compute(pool, table.clone(), key).share()).clone()
+                // An `Entry` held across a step would let the race corrupt the map for real.
+                if let Some(entry) = (*entries).get(&key).cloned() {
+                    reach(if entry.is_ready() { "hit" } else { "joined a miss" });
+                    return entry;
+                }
+                let entry = compute(pool, table.clone(), key).share();
+                let copy = entry.clone();
+                (*entries).insert(key, copy);
+                entry
             })
         };
         try_run(guard, look_up).via(Inline)

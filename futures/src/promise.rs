@@ -11,6 +11,9 @@ use std::fmt;
 use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 
+/// Most futures get a step, so a contract has room for one with a small value and a few captures.
+const FIRST_STEP: usize = size_of::<Core<usize, Infallible>>() + 3 * size_of::<usize>();
+
 /// A promise and its future, in one allocation.
 ///
 /// ```
@@ -21,7 +24,7 @@ use std::ptr::NonNull;
 #[inline]
 pub fn contract<T, E>() -> (Promise<T, E>, Future<T, E>) {
     let _folded = trace::internal();
-    let (block, place) = Block::new(Layout::new::<Core<T, E>>(), 0, 1);
+    let (block, place) = Block::new(Layout::new::<Core<T, E>>(), FIRST_STEP, 1);
     // SAFETY: the place is for a core, which gets one producer and one consumer.
     unsafe {
         place.cast().write(Core::<T, E>::new(block, Hook::UNSET));

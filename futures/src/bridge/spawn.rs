@@ -150,12 +150,17 @@ impl<T, E, F: StdFuture, X: Executor + Clone> Spawned<T, E, F, X> {
 
     unsafe fn wake_by_ref(node: *const ()) {
         let (_folded, node) = (trace::internal(), node.cast::<Self>());
-        // SAFETY: the waker is a reference, and only the one that sets `BUSY` uses the hook.
+        // SAFETY: the waker is a reference, and only the one that sets `BUSY` queues a poll.
         unsafe {
             // The release pairs with the start of `poll`, and the acquire with its end.
-            if (*node).flags.fetch_or(BUSY | WOKEN, Ordering::AcqRel) & BUSY == 0 {
-                let hook = NonNull::new_unchecked(Self::retain(node).cast_mut());
-                nested::carry_on(nested::WAKING, Some(Resume::alone(hook.cast())));
+            if (*node).flags.fetch_or(BUSY | WOKEN, Ordering::AcqRel) & BUSY != 0 {
+                return;
+            }
+            let node = NonNull::new_unchecked(Self::retain(node).cast_mut());
+            if nested::is_too_deep(nested::WAKING) {
+                nested::carry_on(nested::WAKING, Some(Resume::alone(node.cast())));
+            } else {
+                (*node.as_ptr()).executor.peek().submit(Self::job(node.as_ptr()));
             }
         }
     }

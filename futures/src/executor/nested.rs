@@ -62,8 +62,15 @@ fn enter(job: NonNull<JobHeader>, work: impl FnOnce()) -> Next {
 }
 
 /// Whether this thread is inside [`submit`] for `job`.
+#[inline]
 pub(crate) fn is_submitting(job: NonNull<JobHeader>) -> bool {
     CALL.get().job == Some(job)
+}
+
+/// Whether [`carry_on`] would leave the work to the call for `job`.
+#[inline]
+pub(crate) fn is_too_deep(job: NonNull<JobHeader>) -> bool {
+    is_submitting(job) && CALL.get().depth >= MAX_DEPTH
 }
 
 /// Sees to `next`, which the caller owns, as the last act of `job`.
@@ -72,9 +79,8 @@ pub(crate) unsafe fn carry_on(job: NonNull<JobHeader>, next: Next) {
     if next.is_none() {
         return;
     }
-    let call = CALL.get();
-    if call.depth >= MAX_DEPTH && call.job == Some(job) {
-        CALL.set(Call { job: None, left: next, ..call });
+    if is_too_deep(job) {
+        CALL.set(Call { job: None, left: next, ..CALL.get() });
     } else {
         // SAFETY: passed on to the caller.
         unsafe { drive(next) }

@@ -91,6 +91,7 @@ fn a_step_takes_at_most_one_and_running_it_none() {
 #[test]
 fn small_steps_share_their_allocations() {
     let (promise, future) = pair();
+    let future = allocates(0, || future.then(|n| n));
     let (count, chain) = count(|| (0..100).fold(future, |chain, _| chain.then(|n| n + 1)));
     assert!(count <= 20, "{count}");
     promise.set(0);
@@ -199,10 +200,12 @@ fn any_takes_the_same_memory_for_any_number_of_inputs() {
 }
 
 #[test]
-fn a_group_counts_a_future_with_one() {
+fn a_group_counts_a_future_with_at_most_one() {
     let (mut group, (promises, mut futures)) = (WaitGroup::new(), pairs(2));
-    let attached = allocates(1, || group.attach(futures.remove(0)));
-    allocates(1, || group.consume(futures.remove(0)));
+    // The first step fits in the contract's room, and the second does not.
+    let attached = allocates(0, || group.attach(futures.remove(0)));
+    let attached = allocates(1, || group.attach(attached));
+    allocates(0, || group.consume(futures.remove(0)));
     allocates(0, || (set_all(promises), group.wait()));
     assert_eq!(attached.peek(), Some(&Ok(1)));
 }

@@ -51,6 +51,16 @@ fn a_spawned_future_against_its_wakers() {
 }
 
 #[test]
+fn a_line_of_spawned_futures_too_long_to_nest() {
+    proves([Ok(7)], || {
+        let (promise, first) = pair();
+        let last = (0..20).fold(first, |line, _| try_spawn(Inline, line));
+        thread::spawn(|| promise.set(Token::new(7)));
+        number(take(last))
+    });
+}
+
+#[test]
 fn a_poll_sees_what_came_before_the_wake() {
     proves([Ok(())], || {
         let flag = Arc::new(AtomicBool::new(false));

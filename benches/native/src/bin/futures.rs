@@ -13,7 +13,6 @@ use replait_futures::{contract, ready, when_all, when_any};
 use replait_pool::Pool;
 use std::fmt::Debug;
 use std::hint::black_box;
-use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc;
 use std::thread;
@@ -187,33 +186,6 @@ fn combine<C: Channel, R>(first: u64, combinator: impl FnOnce(Vec<C::Receiver>) 
     combined
 }
 
-/// As `combine`, but the futures go straight into the combinator, and never into a vector.
-fn stream<C: Channel, R>(first: u64, combinator: impl FnOnce(Stream<'_, C>) -> R) -> R {
-    let mut senders = Vec::with_capacity(INPUTS as usize);
-    let combined = combinator(Stream(&mut senders, 0..black_box(INPUTS)));
-    senders.into_iter().zip(first..).for_each(|(sender, value)| C::send(sender, value));
-    combined
-}
-
-struct Stream<'a, C: Channel>(&'a mut Vec<C::Sender>, Range<u64>);
-
-impl<C: Channel> Stream<'_, C> {
-    fn inputs(self) -> impl Iterator<Item = C::Receiver> {
-        self.1.map(|_| {
-            let (sender, receiver) = C::pair();
-            self.0.push(sender);
-            receiver
-        })
-    }
-}
-
-fn any_streamed<C: Channel>(first: u64) -> u64 {
-    let any = stream::<C, _>(first, |stream| {
-        armed(select_all(stream.inputs().map(IntoFuture::into_future)))
-    });
-    poll(any).0.unwrap()
-}
-
 fn armed<F: Future + Unpin>(mut future: F) -> F {
     assert!((&mut future).now_or_never().is_none());
     future
@@ -322,10 +294,6 @@ fn main() {
     });
     table.row(&format!("any of {INPUTS}"), || {
         race!(|n| combine::<Ours, _>(n, when_any).get().unwrap(), any(), |n| n)
-    });
-    table.row(&format!("any of {INPUTS}, streamed"), || {
-        let ours = |n| stream::<Ours, _>(n, |stream| when_any(stream.inputs())).get().unwrap();
-        race!(ours, any_streamed(), |n| n)
     });
     table.row("hand-off between threads", || {
         Clock::Wall.race([

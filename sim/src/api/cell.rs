@@ -63,16 +63,25 @@ impl<T: ?Sized> UnsafeCell<T> {
     }
 }
 
-fn begin(cell: &Object, site: Site, writes: bool) -> Option<(Run, u32)> {
+fn begin(cell: &Object, site: Site, writes: bool) -> Option<(Open, u32)> {
     let run = Run::current()?;
-    run.cell_access(cell, site, writes);
-    Some((run, run.steps()))
+    run.open_cell(cell, site, writes);
+    Some((Open(run), run.steps()))
+}
+
+/// Closes an access, even if its closure unwinds.
+struct Open(Run);
+
+impl Drop for Open {
+    fn drop(&mut self) {
+        self.0.close_cell();
+    }
 }
 
 /// An access lasts as long as its closure, which may have let other threads in.
-fn end(cell: &Object, site: Site, writes: bool, (run, steps): (Run, u32)) {
-    if run.steps() != steps {
-        run.cell_access(cell, site, writes);
+fn end(cell: &Object, site: Site, writes: bool, (open, steps): (Open, u32)) {
+    if open.0.steps() != steps {
+        open.0.cell_access(cell, site, writes);
     }
 }
 

@@ -100,7 +100,21 @@ impl Run {
         value
     }
 
-    /// Checks a use of a cell. If steps are taken while the use lasts, call this again at its end.
+    /// Checks the start of a use of a cell, which lasts until `close_cell`.
+    pub fn open_cell(self, cell: &Object, site: Site, writes: bool) {
+        self.check(|world| {
+            let object = world.resolve_live(cell, Kind::Cell, 0, site)?;
+            let using = world.plain_use(object, site, writes, cell.address())?;
+            world.memory.open_cell(object.slot(), using, writes).map_err(on(object))
+        });
+    }
+
+    /// Ends this thread's innermost use of a cell.
+    pub fn close_cell(self) {
+        self.with(|world| world.memory.close_cell(world.current));
+    }
+
+    /// Checks an open use of a cell again, after steps have been taken during it.
     pub fn cell_access(self, cell: &Object, site: Site, writes: bool) {
         self.check(|world| {
             let object = world.resolve_live(cell, Kind::Cell, 0, site)?;

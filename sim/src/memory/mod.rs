@@ -20,7 +20,7 @@ pub use clock::{Clock, Stamp};
 pub use released::Released;
 pub use request::Request;
 
-use crate::engine::{Race, Recycled, ThreadId, Use};
+use crate::engine::{Race, RaceKind, Recycled, ThreadId, Use};
 use blocks::Blocks;
 use cell::Cell;
 use history::History;
@@ -35,6 +35,8 @@ pub struct Memory {
     views: Recycled<View>,
     atomics: Recycled<History>,
     cells: Recycled<Cell>,
+    /// The uses of cells whose closures are running: the slot, the use and whether it writes.
+    open: Vec<(usize, Use, bool)>,
     blocks: Blocks,
     /// The SeqCst order when the model is exact.
     graph: Graph,
@@ -58,6 +60,7 @@ impl Memory {
         self.views.clear();
         self.atomics.clear();
         self.cells.clear();
+        self.open.clear();
         self.graph.reset();
         self.line.reset();
     }
@@ -112,5 +115,29 @@ impl Memory {
     #[inline(always)]
     pub fn use_cell(&mut self, slot: usize, using: Use, writes: bool) -> Result<(), Box<Race>> {
         self.cells[slot].access(&self.views[using.thread.index()].clock, using, writes)
+    }
+
+    /// Starts a use that lasts until `close_cell`. One that overlaps another thread's is a race,
+    /// even if the other's start happens before it.
+    #[inline(always)]
+    pub fn open_cell(&mut self, slot: usize, later: Use, writes: bool) -> Result<(), Box<Race>> {
+        let overlaps = |it: &&(usize, Use, bool)| {
+            it.0 == slot && it.1.thread != later.thread && (it.2 || writes)
+        };
+        let earlier = self.open.iter().find(overlaps).map(|it| it.1);
+        self.open.push((slot, later, writes));
+        self.use_cell(slot, later, writes)?;
+        match earlier {
+            None => Ok(()),
+            _ => Err(Box::new(Race { kind: RaceKind::Unordered, object: None, earlier, later })),
+        }
+    }
+
+    /// Ends the innermost open use by `thread`.
+    #[inline(always)]
+    pub fn close_cell(&mut self, thread: ThreadId) {
+        if let Some(index) = self.open.iter().rposition(|it| it.1.thread == thread) {
+            self.open.remove(index);
+        }
     }
 }

@@ -352,3 +352,19 @@ fn race_checking_can_be_turned_off() {
         outcomes(|body| sim().race_check(false).prove(body), || in_turn(|| (), || true));
     assert!(read.contains(&true));
 }
+
+#[test]
+fn a_use_inside_another_threads_is_a_race_even_if_both_ends_are_ordered() {
+    fn on_a_child(data: &Data, using: fn(&Data)) {
+        thread::scope(|scope| _ = scope.spawn(|| using(data)));
+    }
+    let with = |body: fn(&Data)| move || body(&Data::default());
+    assert_fails(FailureKind::Race, with(|it| it.0.with_mut(|_| on_a_child(it, Data::read))));
+    assert_fails(FailureKind::Race, with(|it| it.0.with(|_| on_a_child(it, Data::write))));
+    assert_passes(with(|it| it.0.with(|_| on_a_child(it, Data::read))));
+    assert_passes(with(|it| {
+        let unwind = || it.0.with_mut(|_| std::panic::resume_unwind(Box::new(())));
+        _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(unwind));
+        on_a_child(it, Data::write);
+    }));
+}

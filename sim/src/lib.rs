@@ -3,10 +3,8 @@
 #[cfg(feature = "sim")]
 mod api;
 #[cfg(feature = "sim")]
-#[allow(dead_code, unused_imports)]
 mod engine;
 #[cfg(feature = "sim")]
-#[allow(dead_code)]
 mod memory;
 #[cfg(feature = "os")]
 pub mod os;
@@ -17,10 +15,8 @@ mod prove;
 #[cfg(feature = "sim")]
 mod report;
 #[cfg(feature = "sim")]
-#[allow(dead_code)]
 mod runner;
 #[cfg(feature = "sim")]
-#[allow(dead_code)]
 mod search;
 #[cfg(feature = "sim")]
 mod shrink;

@@ -134,6 +134,12 @@ impl<'a> Scene<'a> {
         self.0.timers.has_deadlines()
     }
 
+    /// Whether one does that, or polls the clock.
+    #[inline]
+    pub fn may_time_out(self) -> bool {
+        self.0.may_time_out()
+    }
+
     /// Whether a thread has stalled, and waits for time to pass.
     pub fn has_stalls(self) -> bool {
         self.0.timers.has_stalls()

@@ -12,6 +12,7 @@ mod gate;
 #[cfg(unix)]
 mod hook_exit;
 mod lease;
+mod novelty;
 mod object;
 mod op;
 mod owed;
@@ -40,6 +41,7 @@ pub use gate::{Gate, GateRef, Message, Side};
 pub use lease::Cover;
 pub use object::{Kind, Object, ObjectId};
 pub use op::{Access, Action, Hold, NEVER, Op, Site, StepId, ThreadId, Time, Until};
+pub use panics::panic_message;
 pub use pulse::Pulse;
 pub use recorder::Nameable;
 pub use recycled::Recycled;

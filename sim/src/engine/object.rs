@@ -133,6 +133,11 @@ impl Objects {
     }
 
     #[inline(always)]
+    /// Every id of this `kind` that has been given out.
+    pub fn all(&self, kind: Kind) -> impl Iterator<Item = ObjectId> {
+        (0..self.counts[kind as usize]).map(move |slot| ObjectId(slot * 4 + kind as u32))
+    }
+
     fn allocate(&mut self, kind: Kind) -> ObjectId {
         self.free[kind as usize].pop().unwrap_or_else(|| {
             let count = &mut self.counts[kind as usize];

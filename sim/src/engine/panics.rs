@@ -63,7 +63,7 @@ pub(super) fn install_hook() {
     }
 }
 
-fn message(payload: &(dyn Any + Send)) -> String {
+pub fn panic_message(payload: &(dyn Any + Send)) -> String {
     let text = payload.downcast_ref::<&str>().copied();
     text.or_else(|| payload.downcast_ref::<String>().map(String::as_str))
         .unwrap_or("Box<dyn Any>")
@@ -73,7 +73,7 @@ fn message(payload: &(dyn Any + Send)) -> String {
 impl Run {
     fn panic_began(self, info: &PanicHookInfo<'_>) {
         let location = info.location().map(|at| (at.file().to_owned(), at.line()));
-        let message = message(info.payload());
+        let message = panic_message(info.payload());
         // Stable Rust tells this in no other way. std aborts if such a panic's hook returns.
         let would_abort = format!("{info:?}").contains("can_unwind: false");
         self.with(|world| {
@@ -147,7 +147,7 @@ impl World {
 
     /// The panic that `payload` comes from. One that merely passes on a child's gives way to that.
     fn origin(&self, payload: &(dyn Any + Send)) -> Panic {
-        let message = message(payload);
+        let message = panic_message(payload);
         let joined = || self.panics.fatal.iter().rfind(|it| it.2).map(|it| it.1.clone());
         let echoed = match message.strip_prefix("called `Result::unwrap()` on an `Err` value: ") {
             Some("Any { .. }") => joined(),

@@ -1,5 +1,6 @@
 //! Tells spinning from working: for a fair default schedule, for passing time, and for livelocks.
 
+use super::novelty::Novelty;
 use super::world::{World, scramble};
 use super::{Access, Cause, Fault, StepId, ThreadId};
 
@@ -26,6 +27,9 @@ pub(super) struct Progress {
     time_passed: StepId,
     hinted: StepId,
     clock_read: StepId,
+    /// The clock was read again, with nothing stirring in between.
+    clock_polled: StepId,
+    pub novelty: Novelty,
     pub next_check: StepId,
     pub tired: bool,
     /// The current thread has stalled before its announced step, and so lost its turn.
@@ -44,6 +48,12 @@ impl Progress {
 
     pub fn watches_clock(&self) -> bool {
         self.clock_read > self.time_passed
+    }
+
+    /// Whether a thread seems to wait for a deadline that only it knows.
+    #[inline(always)]
+    pub fn polls_clock(&self) -> bool {
+        self.clock_polled > self.time_passed
     }
 }
 
@@ -93,7 +103,12 @@ impl Progress {
         (pace.latest, pace.stamina) = (step, pace.stamina - 1);
         match access {
             Access::Hint => self.hinted = step,
-            Access::Clock => self.clock_read = step,
+            Access::Clock => {
+                if self.clock_read > self.stirred {
+                    self.clock_polled = step;
+                }
+                self.clock_read = step;
+            }
             _ => {}
         }
     }
@@ -141,8 +156,8 @@ impl World {
         self.progress.next_check = self.steps.saturating_add(CHECK_EVERY);
         if !self.is_live() {
             self.hurry_teardown();
-        } else if self.is_livelocked() {
-            self.fail(Cause::Livelock { threads: self.pending(), since: self.progress.changed });
+        } else if let Some(since) = self.livelocked_since() {
+            self.fail(Cause::Livelock { threads: self.pending(), since });
         } else if self.steps >= self.rules.max_steps.min(i32::MAX as u32 / 4) {
             self.discarded |= self.rules.discards_long_runs && self.panics.unclaimed().is_none();
             self.fail(Cause::StepLimit);
@@ -151,13 +166,19 @@ impl World {
         }
     }
 
-    fn is_livelocked(&self) -> bool {
+    fn livelocked_since(&mut self) -> Option<StepId> {
+        let repeats_since = self.repeats_since();
         let Progress { changed, hinted, time_passed, clock_read, .. } = self.progress;
-        // Without a hint or a sleep, a loop that only reads may well be a long computation.
-        let factor = if hinted.max(time_passed) > changed { 1 } else { 16 };
-        let patience = u64::from(self.rules.patience) * factor + 1024 * self.alive as u64;
-        let may_end_in_time =
-            || clock_read > changed || self.timers.has_deadline_from(changed + SLICE);
-        u64::from(self.steps - changed) >= patience && !may_end_in_time()
+        let lasts_from = |since: StepId, factor: u64| {
+            let patience = u64::from(self.rules.patience) * factor + 1024 * self.alive as u64;
+            let may_end_in_time =
+                || clock_read > since || self.timers.has_deadline_from(since + SLICE);
+            (u64::from(self.steps - since) >= patience && !may_end_in_time()).then_some(since)
+        };
+        let waited = hinted.max(time_passed);
+        // Without a hint or a sleep, a loop that only reads may well be a long computation. So may
+        // one that repeats its states, since data under a lock is no part of those.
+        lasts_from(changed, if waited > changed { 1 } else { 16 })
+            .or_else(|| lasts_from(repeats_since, 16).filter(|_| waited + SLICE > self.steps))
     }
 }

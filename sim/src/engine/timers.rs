@@ -60,6 +60,12 @@ impl Timers {
 }
 
 impl World {
+    /// Whether a thread waits for a deadline, which a stall of another could make it reach.
+    #[inline(always)]
+    pub(super) fn may_time_out(&self) -> bool {
+        self.timers.has_deadlines() || self.progress.polls_clock()
+    }
+
     /// Keeps `thread` from running until time has passed.
     #[cold]
     pub(super) fn stall(&mut self, thread: ThreadId) {
@@ -83,7 +89,7 @@ impl World {
         self.progress.pass_time(self.steps);
         // It gets to look at the new time before any more passes.
         self.threads[self.current.index()].pace.idle = 0;
-        if self.time_stalls() {
+        if self.time_stalls(leaps) {
             return true;
         }
         let timers = &mut self.timers;
@@ -110,12 +116,14 @@ impl World {
     }
 
     /// Picks an end for each new stall. Returns whether they have ended, for lack of a deadline.
-    fn time_stalls(&mut self) -> bool {
+    fn time_stalls(&mut self, leaps: bool) -> bool {
         if !self.timers.has_stalls() {
             return false;
         }
         let limit = self.timers.now.saturating_add(self.rules.max_stall);
-        let ends = Vec::from_iter(self.timers.distinct(limit).take(STALL_ENDS));
+        // The deadline of a thread that spins on the clock is unknown, so this stall outlasts most.
+        let unknown = leaps.then(|| limit.min(self.timers.now.saturating_add(LONGEST_LEAP)));
+        let ends = Vec::from_iter(self.timers.distinct(limit).take(STALL_ENDS).chain(unknown));
         while let Some(thread) = self.timers.stalls.pop() {
             let answer = self.ask_pick(Pick::Deadline, ends.len() as u32);
             match ends.get(answer as usize) {

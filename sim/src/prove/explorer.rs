@@ -271,7 +271,7 @@ impl<'a> Explorer<'a> {
                 && self.faults < fault_budget
                 && is_first_chance
                 && op.action.access != Access::Hint,
-            wanted: scene.has_deadlines(),
+            wanted: scene.may_time_out(),
         };
     }
 }

@@ -130,6 +130,12 @@ fn a_waker_may_be_called_under_a_real_lock() {
 }
 
 #[test]
+fn an_unwrapped_panic_keeps_its_message() {
+    let failure = Sim::new().try_check(|| block_on(spawn(async { panic!("passed on") })).unwrap());
+    assert!(failure.unwrap_err().message().contains("passed on"));
+}
+
+#[test]
 fn a_panic_that_nobody_awaits_fails_the_run() {
     let failure = Sim::new().try_check(|| drop(spawn(async { panic!("unseen") }))).unwrap_err();
     assert!(failure.message().contains("unseen"), "{failure}");

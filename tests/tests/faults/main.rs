@@ -3,7 +3,7 @@
 use replait::os::Futex;
 use replait::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use replait::sync::{Condvar, Mutex, mpsc};
-use replait::time::Duration;
+use replait::time::{Duration, Instant};
 use replait::{FailureKind, Fault, Sim, thread};
 use replait_tests::outcomes;
 
@@ -88,6 +88,20 @@ fn a_thread_stalls_past_a_timeout() {
             || sender.send(()).unwrap(),
             || receiver.recv_timeout(Duration::from_secs(1)).unwrap(),
         );
+    });
+}
+
+#[test]
+fn a_thread_stalls_past_a_deadline_that_another_polls_for() {
+    needs(Fault::Stall, "stalls before", || {
+        let (ready, start) = (AtomicBool::new(false), Instant::now());
+        let poll = || {
+            while !ready.load(SeqCst) {
+                assert!(start.elapsed() < Duration::from_millis(1));
+                thread::yield_now();
+            }
+        };
+        beside(|| ready.store(true, SeqCst), poll);
     });
 }
 

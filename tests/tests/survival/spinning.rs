@@ -3,7 +3,7 @@
 use crate::fails;
 use replait::FailureKind::Livelock;
 use replait::sync::Mutex;
-use replait::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use replait::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use replait::time::{Duration, Instant};
 use replait::{Sim, hint, task, thread};
 
@@ -39,6 +39,36 @@ fn polling_a_lock_for_ever_is_a_livelock() {
     fails(Livelock, || {
         let ready = Mutex::new(false);
         while !*ready.lock().unwrap() {
+            thread::yield_now();
+        }
+    });
+}
+
+#[test]
+#[ignore = "soak"]
+fn a_loop_that_only_seems_to_change_something_is_a_livelock() {
+    fails(Livelock, || {
+        let queue = Mutex::new(Vec::<u8>::new());
+        while queue.lock().unwrap().pop().is_none() {
+            thread::yield_now();
+        }
+    });
+    fails(Livelock, || {
+        let wants_in = AtomicBool::new(false);
+        loop {
+            wants_in.store(true, Relaxed);
+            wants_in.store(false, Relaxed);
+            hint::spin_loop();
+        }
+    });
+}
+
+#[test]
+#[ignore = "soak"]
+fn a_very_long_loop_that_counts_is_not_a_livelock() {
+    Sim::new().runs(1).check(|| {
+        let count = AtomicU32::new(0);
+        while count.fetch_add(1, Relaxed) < 10_000_000 {
             thread::yield_now();
         }
     });

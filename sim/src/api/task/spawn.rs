@@ -1,5 +1,6 @@
 use super::Signal;
 use crate::api::lock;
+use crate::engine::panic_message;
 use crate::sync::Mutex;
 use crate::thread;
 use crate::trace::{self, Label};
@@ -113,7 +114,9 @@ impl JoinError {
 impl fmt::Debug for JoinError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
-            Some(payload) => f.debug_tuple("Panicked").field(&*lock(payload)).finish(),
+            Some(payload) => {
+                f.debug_tuple("Panicked").field(&panic_message(&**lock(payload))).finish()
+            }
             None => f.write_str("Cancelled"),
         }
     }

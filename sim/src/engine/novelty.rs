@@ -1,0 +1,35 @@
+//! Finds loops that change things and still get nowhere, as one that sets and clears a flag does.
+
+use super::world::{World, scramble};
+use super::{Kind, StepId};
+use rustc_hash::FxHashSet;
+
+/// The states that a long run has been seen in. A state is the value of every atomic and gate.
+#[derive(Default)]
+pub(super) struct Novelty {
+    seen: FxHashSet<u64>,
+    /// The step at which the latest new one was seen.
+    latest: StepId,
+    next_look: StepId,
+}
+
+impl World {
+    /// Looks at the state if that is due, and returns the step since which none has been new.
+    pub(super) fn repeats_since(&mut self) -> StepId {
+        if self.steps < self.rules.patience {
+            return self.steps;
+        }
+        if self.steps >= self.progress.novelty.next_look {
+            let objects = || self.objects.all(Kind::Atomic).chain(self.objects.all(Kind::Gate));
+            let state = objects().fold(0, |hash, object| scramble(hash) ^ self.value(object));
+            // So that looking costs a small part of a step, however many objects there are.
+            let next_look = self.steps.saturating_add(4 * objects().count() as StepId);
+            let novelty = &mut self.progress.novelty;
+            novelty.next_look = next_look;
+            if novelty.seen.insert(state) {
+                novelty.latest = self.steps;
+            }
+        }
+        self.progress.novelty.latest
+    }
+}

@@ -95,11 +95,6 @@ impl Engine {
     pub fn reached(&mut self) -> &[&'static str] {
         &self.world.get_mut().reached
     }
-
-    /// How many of the latest run's threads could not be unwound. Their stacks are never freed.
-    pub fn abandoned(&mut self) -> usize {
-        self.world.get_mut().alive
-    }
 }
 
 impl Stacks {

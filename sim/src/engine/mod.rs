@@ -51,4 +51,4 @@ pub use schedule::{Decision, Position, Question, Replay, Schedule};
 pub use shared_memory::AtomicRef;
 pub use thread_set::ThreadSet;
 pub use verdict::{Cause, Leak, Panic, Pending, Race, RaceKind, Use, Verdict};
-pub use world::{Body, scramble};
+pub use world::scramble;

@@ -1,7 +1,7 @@
 //! The one door for chance.
 
 use super::world::World;
-use super::{Access, Cover, Fault, ObjectId, Op, Position, Question, Rules, Site, StepId};
+use super::{Access, Cover, Fault, ObjectId, Op, Position, Question, Rules, StepId};
 use super::{ThreadId, ThreadSet, Time};
 use crate::memory::Candidate;
 
@@ -92,10 +92,6 @@ impl<'a> Scene<'a> {
         (!thread.ended).then_some(&thread.op)
     }
 
-    pub fn spawned_at(self, thread: ThreadId) -> Site {
-        self.0.threads[thread.index()].spawned_at
-    }
-
     /// How many steps have begun, which is the id of the latest.
     #[inline]
     pub fn steps(self) -> StepId {
@@ -134,15 +130,10 @@ impl<'a> Scene<'a> {
         self.0.timers.has_deadlines()
     }
 
-    /// Whether one does that, or polls the clock.
+    /// Whether one does that, or has read the clock and so may have a deadline of its own.
     #[inline]
     pub fn may_time_out(self) -> bool {
-        self.0.may_time_out()
-    }
-
-    /// Whether a thread has stalled, and waits for time to pass.
-    pub fn has_stalls(self) -> bool {
-        self.0.timers.has_stalls()
+        self.has_deadlines() || self.0.progress.watches_clock()
     }
 
     /// A gate's word, or an atomic's newest value.

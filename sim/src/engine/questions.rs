@@ -43,7 +43,8 @@ impl World {
 
     #[inline(always)]
     pub(super) fn ask_stall(&mut self, thread: ThreadId) -> bool {
-        if !(self.may_time_out() || self.rules.exact) || !self.rules.allows(Fault::Stall) {
+        let is_timed = self.timers.has_deadlines() || self.progress.polls_clock();
+        if !(is_timed || self.rules.exact) || !self.rules.allows(Fault::Stall) {
             return false;
         }
         let stalls = self.ask(|chooser, scene| chooser.stall(scene, thread)) == Some(true);

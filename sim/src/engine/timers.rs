@@ -60,12 +60,6 @@ impl Timers {
 }
 
 impl World {
-    /// Whether a thread waits for a deadline, which a stall of another could make it reach.
-    #[inline(always)]
-    pub(super) fn may_time_out(&self) -> bool {
-        self.timers.has_deadlines() || self.progress.polls_clock()
-    }
-
     /// Keeps `thread` from running until time has passed.
     #[cold]
     pub(super) fn stall(&mut self, thread: ThreadId) {

@@ -157,7 +157,8 @@ fn open_branches(log: &mut Log, later: &Later<'_>, found: &mut Vec<Index>) {
         _ => find_conflicts(log, later, found),
     }
     found.iter().for_each(|&index| hold_back(log, index, later.op));
-    if later.op.deadline != NEVER {
+    // A thread that reads the clock may have a deadline of its own.
+    if later.op.deadline != NEVER || later.op.action.access == Access::Clock {
         want_stalls(log, later);
     }
 }

@@ -52,6 +52,7 @@ macro_rules! suites {
             mod once;
             mod thread;
             mod time;
+            mod types;
         }
     )*};
 }

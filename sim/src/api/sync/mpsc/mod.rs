@@ -210,8 +210,14 @@ pub struct TryIter<'a, T: 'a>(&'a Receiver<T>, Site);
 pub struct IntoIter<T>(Receiver<T>, Site);
 
 macro_rules! iterators {
-    ($($iterator:ty = $next:ident),*) => {$(
-        impl<T> Iterator for $iterator {
+    ($($name:ident$(<$lifetime:lifetime>)? = $next:ident),*) => {$(
+        impl<T> fmt::Debug for $name<$($lifetime,)? T> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.debug_struct(stringify!($name)).field("rx", &self.0).finish()
+            }
+        }
+
+        impl<T> Iterator for $name<$($lifetime,)? T> {
             type Item = T;
 
             fn next(&mut self) -> Option<T> {
@@ -221,7 +227,7 @@ macro_rules! iterators {
     )*};
 }
 
-iterators!(Iter<'_, T> = recv_at, TryIter<'_, T> = try_recv_at, IntoIter<T> = recv_at);
+iterators!(Iter<'_> = recv_at, TryIter<'_> = try_recv_at, IntoIter = recv_at);
 
 impl<'a, T> IntoIterator for &'a Receiver<T> {
     type Item = T;
@@ -244,8 +250,8 @@ impl<T> IntoIterator for Receiver<T> {
 }
 
 macro_rules! opaque {
-    ($($name:ident$(<$lifetime:lifetime>)?),*) => {$(
-        impl<T> fmt::Debug for $name<$($lifetime,)? T> {
+    ($($name:ident),*) => {$(
+        impl<T> fmt::Debug for $name<T> {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.debug_struct(stringify!($name)).finish_non_exhaustive()
             }
@@ -253,7 +259,7 @@ macro_rules! opaque {
     )*};
 }
 
-opaque!(Sender, SyncSender, Receiver, Iter<'_>, TryIter<'_>, IntoIter);
+opaque!(Sender, SyncSender, Receiver);
 
 impl<T> Nameable for Sender<T> {
     fn id(&self, run: Run) -> Option<ObjectId> {

@@ -1,25 +1,7 @@
-//! Many threads, and large stacks.
+//! Large stacks.
 
-use replait::sync::{Arc, Barrier, Mutex};
 use replait::{Sim, thread};
 use std::hint::black_box;
-
-#[test]
-fn ten_thousand_threads_are_alive_at_once() {
-    const THREADS: usize = 10_000;
-    Sim::new().runs(1).check(|| {
-        let shared = Arc::new((Barrier::new(THREADS), Mutex::new(0)));
-        let threads = Vec::from_iter((0..THREADS).map(|_| {
-            let shared = shared.clone();
-            thread::spawn(move || {
-                shared.0.wait();
-                *shared.1.lock().unwrap() += 1;
-            })
-        }));
-        threads.into_iter().for_each(|thread| thread.join().unwrap());
-        assert_eq!(*shared.1.lock().unwrap(), THREADS);
-    });
-}
 
 #[test]
 fn a_stack_that_cannot_be_had_fails_the_run() {

@@ -1,7 +1,7 @@
 //! Finds out where a run's panics began, and keeps them out of the output.
 
 use super::world::World;
-use super::{Cause, Panic, Run, ThreadId, What};
+use super::{Cause, Panic, Run, StepId, ThreadId, What};
 use std::any::Any;
 use std::panic::PanicHookInfo;
 use std::sync::Mutex;
@@ -14,8 +14,8 @@ const REMEMBERED: usize = 256;
 pub(super) struct Panics {
     /// The panics that have begun. Any of them may have been caught.
     begun: Vec<Panic>,
-    /// The panics that ended a thread, and whether somebody has joined it.
-    fatal: Vec<(ThreadId, Panic, bool)>,
+    /// The panics that ended a thread, and the step at which somebody joined it.
+    fatal: Vec<(ThreadId, Panic, Option<StepId>)>,
 }
 
 impl Panics {
@@ -25,11 +25,28 @@ impl Panics {
     }
 
     pub fn unclaimed(&self) -> Option<Panic> {
-        self.fatal.iter().find(|(.., claimed)| !claimed).map(|(_, panic, _)| panic.clone())
+        self.fatal.iter().find(|(.., claimed)| claimed.is_none()).map(|(_, panic, _)| panic.clone())
     }
 
     pub fn latest_of(&self, thread: ThreadId) -> Option<&Panic> {
         self.begun.iter().rfind(|panic| panic.thread == thread)
+    }
+
+    /// The panic of another thread that `echo` merely passes on, in std's own words.
+    fn echoed_by(&self, echo: &Panic) -> Option<&Panic> {
+        let was_joined = |at: Option<StepId>| at.is_some_and(|at| at <= echo.step);
+        let mut joined = self.fatal.iter().filter(|it| was_joined(it.2)).map(|it| &it.1);
+        match &*echo.message {
+            "called `Result::unwrap()` on an `Err` value: Any { .. }"
+            | "a scoped thread panicked" => joined.next_back(),
+            // The program has dealt with a panic that it joined, or caught on the same thread.
+            "called `Result::unwrap()` on an `Err` value: PoisonError { .. }" => {
+                let is_earlier = |it: &&Panic| it.step <= echo.step && it.message != echo.message;
+                let poisoner = self.begun.iter().rfind(is_earlier);
+                poisoner.filter(|&it| it.thread != echo.thread && joined.all(|other| other != it))
+            }
+            _ => None,
+        }
     }
 }
 
@@ -125,15 +142,17 @@ impl Run {
     pub fn thread_panicked(self, payload: &(dyn Any + Send)) {
         self.with(|world| {
             let panic = world.origin(payload);
-            world.panics.fatal.push((world.current, panic, false));
+            world.panics.fatal.push((world.current, panic, None));
         });
     }
 
     /// Says that the panic of `thread` has been handed to the program.
     pub fn claim_panic(self, thread: ThreadId) {
         self.with(|world| {
-            let fatal = world.panics.fatal.iter_mut();
-            fatal.filter(|(of, ..)| *of == thread).for_each(|(.., claimed)| *claimed = true);
+            let (fatal, step) = (world.panics.fatal.iter_mut(), world.steps);
+            fatal
+                .filter(|(of, ..)| *of == thread)
+                .for_each(|(.., claimed)| _ = claimed.get_or_insert(step));
         });
     }
 }
@@ -148,18 +167,10 @@ impl World {
     /// The panic that `payload` comes from. One that merely passes on a child's gives way to that.
     fn origin(&self, payload: &(dyn Any + Send)) -> Panic {
         let message = panic_message(payload);
-        let joined = || self.panics.fatal.iter().rfind(|it| it.2).map(|it| it.1.clone());
-        let echoed = match message.strip_prefix("called `Result::unwrap()` on an `Err` value: ") {
-            Some("Any { .. }") => joined(),
-            Some("PoisonError { .. }") => self.panics.unclaimed(),
-            _ => joined().filter(|_| message == "a scoped thread panicked"),
-        };
-        if let Some(panic) = echoed {
-            return panic;
-        }
         let same = || self.panics.begun.iter().rev().filter(|panic| panic.message == message);
         let begun = same().find(|panic| panic.thread == self.current).or_else(|| same().next());
         let (thread, step) = (self.current, self.steps);
-        begun.cloned().unwrap_or(Panic { thread, message, location: None, step })
+        let panic = begun.cloned().unwrap_or(Panic { thread, message, location: None, step });
+        self.panics.echoed_by(&panic).cloned().unwrap_or(panic)
     }
 }

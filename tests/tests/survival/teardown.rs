@@ -103,6 +103,12 @@ fn poison_is_blamed_on_a_panic_only_if_nobody_dealt_with_that() {
     };
     panics_with("died", || body(false));
     panics_with("PoisonError", || body(true));
+    panics_with("as a pool does", || {
+        let mutex = Mutex::new(());
+        let poison = || mutex.lock().map(|_guard| panic!("as a pool does")).is_ok();
+        thread::scope(|scope| drop(scope.spawn(|| catch_unwind(poison))));
+        drop(mutex.lock().unwrap());
+    });
 }
 
 #[test]

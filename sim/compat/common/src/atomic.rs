@@ -1,6 +1,6 @@
 //! What the two stand-ins' atomics have in common. Each wraps one of replait's.
 
-/// Methods that call those of the same name on the field `0`.
+/// Methods that call those of the same name on the field `0`, and then `after_write`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __forward {
@@ -10,20 +10,28 @@ macro_rules! __forward {
         #[inline]
         #[allow(deprecated)]
         pub fn $method(&self, $($argument: $type),*) -> $result {
-            self.0.$method($($argument),*)
+            let result = self.0.$method($($argument),*);
+            self.after_write();
+            result
         }
     )*};
 }
 
-/// The operations and traits of an atomic `$name`, which needs a `new`. It also gets each
-/// read-modify-write `$update`.
+/// The operations and traits of an atomic `$name`, which needs `new` and `after_write`. It also
+/// gets each read-modify-write `$update`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __atomic_operations {
     ($name:ident $(<$t:ident>)?, $value:ty $(, $update:ident)*) => {
         impl$(<$t>)? $name$(<$t>)? {
+            /// As std's `load`.
+            #[track_caller]
+            #[inline]
+            pub fn load(&self, order: Ordering) -> $value {
+                self.0.load(order)
+            }
+
             $crate::__forward! {
-                load(order: Ordering) -> $value;
                 store(value: $value, order: Ordering) -> ();
                 swap(value: $value, order: Ordering) -> $value;
                 compare_and_swap(current: $value, new: $value, order: Ordering) -> $value;

@@ -54,6 +54,9 @@ macro_rules! atomic {
                 // SAFETY: nobody else has the atomic.
                 unsafe { self.unsync_load() }
             }
+
+            #[inline]
+            fn after_write(&self) {}
         }
 
         replait_compat::__atomic_operations!($name$(<$t>)?, $value $(, $update)*);

@@ -41,6 +41,12 @@ macro_rules! atomic {
                 // SAFETY: the threads of a run take turns.
                 unsafe { self.0.unsync_load() }
             }
+
+            /// A test may keep data in a static, whose atomics must then agree with the rest of it.
+            #[inline]
+            fn after_write(&self) {
+                self.0.keep_for_later_runs();
+            }
         }
 
         __atomic_operations!($name$(<$t>)?, $value $(, $update)*);

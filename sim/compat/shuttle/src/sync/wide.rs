@@ -56,6 +56,8 @@ impl<T: Integer> Wide<T> {
         *self.get_mut()
     }
 
+    pub fn keep_for_later_runs(&self) {}
+
     pub unsafe fn unsync_load(&self) -> T {
         *self.0.without_step()
     }

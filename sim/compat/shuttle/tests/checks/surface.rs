@@ -49,7 +49,7 @@ fn wide_atomics_interleave() {
 }
 
 #[test]
-fn statics_and_thread_locals_start_afresh() {
+fn lazy_statics_and_thread_locals_start_afresh() {
     shuttle::lazy_static! { static ref SHARED: AtomicU8 = AtomicU8::new(0); }
     shuttle::thread_local!(static OWN: AtomicU8 = const { AtomicU8::new(0) });
     let seen = outcomes(random, || {
@@ -59,6 +59,13 @@ fn statics_and_thread_locals_start_afresh() {
         (count(), child.join().unwrap())
     });
     assert_eq!(seen, [(0, 1), (1, 0)]);
+}
+
+#[test]
+fn an_atomic_that_outlives_a_run_keeps_its_value() {
+    static COUNT: AtomicU8 = AtomicU8::new(0);
+    let seen = outcomes(|body| shuttle::check_random(body, 3), || COUNT.fetch_add(1, SeqCst));
+    assert_eq!(seen, [0, 1, 2]);
 }
 
 #[test]

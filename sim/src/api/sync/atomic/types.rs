@@ -83,6 +83,14 @@ macro_rules! atomic {
                 self
             }
 
+            /// Makes later runs start from the newest value, as in shuttle.
+            #[doc(hidden)]
+            pub fn keep_for_later_runs(&self) {
+                if let Some(newest) = newest(&self.object) {
+                    self.real.store(Bits::from_bits(newest), Relaxed);
+                }
+            }
+
             /// Reads the value as plain data: a race with any store that is not ordered with it.
             ///
             /// std has no such method, so it needs the `sim` feature.

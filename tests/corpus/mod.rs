@@ -4,6 +4,7 @@
 //! source compiles for replait, loom and shuttle alike.
 
 pub mod bugs;
+pub mod held_out;
 pub mod load;
 pub mod proofs;
 

@@ -53,9 +53,9 @@ impl Searcher {
 
     /// Searches `program` until it fails, and says whether it did. A peer panics instead.
     pub fn search(self, program: &str, seed: u64) -> bool {
-        let ours = find(on_replait::bugs::ALL, program);
-        let loom = find(on_loom::bugs::ALL, program);
-        let shuttle = find(on_shuttle::bugs::ALL, program);
+        let ours = find(&[on_replait::bugs::ALL, on_replait::held_out::ALL].concat(), program);
+        let loom = find(&[on_loom::bugs::ALL, on_loom::held_out::ALL].concat(), program);
+        let shuttle = find(&[on_shuttle::bugs::ALL, on_shuttle::held_out::ALL].concat(), program);
         let (loom, shuttle) = (move || loom(false), move || shuttle(false));
         let pct = |depth| PctScheduler::new_from_seed(seed, depth, usize::MAX);
         match self {

@@ -6,13 +6,14 @@ default:
 test *args:
     cargo test {{ args }}
 
-# Run a benchmark: sim, sim-dev, sim-unoptimised, prove, bugs, workers, shrink, scale, pool or futures.
+# Run a benchmark: sim, sim-dev, sim-unoptimised, prove, bugs, held-out, workers, shrink, scale, pool or futures.
 bench name *workloads:
     #!/usr/bin/env bash
     set -euo pipefail
     package=simulated binary={{ quote(lowercase(trim(name))) }} profile=release
     case "$binary" in
         sim | prove | bugs | workers | shrink | scale) ;;
+        held-out) binary=held_out ;;
         sim-dev) binary=sim profile=advised ;;
         sim-unoptimised) binary=sim profile=dev ;;
         pool | futures) package=native ;;

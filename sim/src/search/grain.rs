@@ -9,8 +9,10 @@ use crate::engine::StepId;
 
 /// A coarse run cuts each thread's loops into about so many stretches.
 const STRETCHES: u32 = 3;
-/// One run in so many looks at every turn.
-const FINE: u32 = 4;
+/// Runs of up to so many steps look at every turn. Longer ones do so ever less often...
+const SHORT: StepId = 128;
+/// ...down to one run in so many.
+const RAREST: u32 = 4;
 
 #[derive(Clone, Copy)]
 pub struct Grain {
@@ -25,7 +27,7 @@ impl Grain {
 
     pub fn draw(survey: &Survey, chance: &mut Chance) -> Self {
         let turns = survey.repeats / STRETCHES;
-        if turns < 3 || chance.one_in(FINE) {
+        if turns < 3 || chance.below(survey.length.min(RAREST * SHORT)) < SHORT {
             return Self::FINE;
         }
         Self { turns, steps: survey.length / survey.racers * 2 / STRETCHES }

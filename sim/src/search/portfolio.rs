@@ -5,7 +5,7 @@
 use super::Strategy::{self, Pct, Pos, Sites, Uniform};
 
 /// A strategy, and whether its run has an ambush.
-const TURNS: [(Strategy, bool); 11] = [
+const TURNS: [(Strategy, bool); 13] = [
     (Pct { depth: 3 }, true),
     (Sites, true),
     (Uniform, true),
@@ -17,6 +17,8 @@ const TURNS: [(Strategy, bool); 11] = [
     (Sites, true),
     (Sites, false),
     (Uniform, true),
+    (Pct { depth: 2 }, false),
+    (Uniform, false),
 ];
 
 pub fn turn(run: usize) -> (Strategy, bool) {

@@ -4,7 +4,7 @@ use super::grain::Grain;
 use super::ladder::{Ladder, Rung, TOP};
 use super::survey::Line;
 use super::{Chance, Scheduler};
-use crate::engine::{Cover, Op, Scene, StepId, ThreadId};
+use crate::engine::{Access, Cover, Op, Scene, StepId, ThreadId};
 
 /// A loop is looked at again after so many steps.
 const LONGEST_LEASE: StepId = 512;
@@ -64,6 +64,9 @@ pub struct Ranked<'a, R> {
     ladder: &'a mut Ladder,
     ranking: R,
     grain: Grain,
+    /// Until this step, only a yield makes a thread tired. A loop that seems to spin may be at work
+    /// on data that the engine cannot see, with a bug in one of its later turns.
+    patience: StepId,
     /// Whether another thread could have run at some time since the latest switch.
     has_had_rivals: bool,
     /// The latest pick. The engine's current thread may be another, if it overruled or stalled that.
@@ -71,9 +74,9 @@ pub struct Ranked<'a, R> {
 }
 
 impl<'a, R: Ranking> Ranked<'a, R> {
-    pub fn new(ladder: &'a mut Ladder, ranking: R, grain: Grain) -> Self {
+    pub fn new(ladder: &'a mut Ladder, ranking: R, grain: Grain, patience: StepId) -> Self {
         ladder.clear();
-        Self { ladder, ranking, grain, has_had_rivals: false, picked: None }
+        Self { ladder, ranking, grain, patience, has_had_rivals: false, picked: None }
     }
 }
 
@@ -104,12 +107,15 @@ impl<R: Ranking> Scheduler for Ranked<'_, R> {
             return thread;
         }
         let holder = self.picked.and_then(|thread| Step::of(scene, thread));
-        let holder = holder.map(|step| match scene.is_tired() {
+        let yields = |step: Step<'_>| step.op.action.access == Access::Hint;
+        let is_tired =
+            scene.is_tired() && (scene.steps() >= self.patience || holder.is_some_and(yields));
+        let holder = holder.map(|step| match is_tired {
             true => (step, self.ranking.rank_tired(step.thread, chance)),
             false => (step, self.ranking.rank(step, chance)),
         });
         let contender = holder.filter(|(step, _)| scene.runnable().contains(step.thread));
-        let least = contender.map_or(0, |(_, rung)| rung + u8::from(!scene.is_tired()));
+        let least = contender.map_or(0, |(_, rung)| rung + u8::from(!is_tired));
         let next = match self.ladder.take_best(scene, least, chance) {
             Some(rival) => {
                 if let Some((step, rung)) = holder {

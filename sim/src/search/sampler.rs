@@ -105,6 +105,7 @@ impl Table {
         let Self { dice, survey, ladder, ambush } = self;
         let ranking = Focus::new(ambush.around(ranking, survey), survey, &mut dice.chance);
         let overdue = survey.length.saturating_mul(4).saturating_add(1024);
-        execute(&mut Player::new(Ranked::new(ladder, ranking, grain), dice, overdue))
+        let patience = if dice.chance.one_in(4) { 0 } else { survey.length };
+        execute(&mut Player::new(Ranked::new(ladder, ranking, grain, patience), dice, overdue))
     }
 }

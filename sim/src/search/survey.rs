@@ -5,6 +5,10 @@ use super::{Chance, Scheduler};
 use crate::engine::{Access, Hold, ObjectId, Op, Scene, StepId, ThreadId, ThreadSet, scramble};
 use rustc_hash::FxHashMap;
 
+/// A line that goes through so many objects is taken to race. Threads that share a table may well
+/// not meet at any one slot in a single run.
+const MANY_OBJECTS: u32 = 3;
+
 /// A kind of step at one place in the source, as a hash.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Line(pub u32);
@@ -50,6 +54,8 @@ struct Use {
     line: Line,
     object: ObjectId,
     writes: bool,
+    /// Whether the step is on an atomic or takes a lock, and is not a join, say.
+    is_on_data: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -73,6 +79,8 @@ pub struct Survey {
     /// The steps on objects, counted. In the end, only those on lines that race.
     uses: FxHashMap<Use, u32>,
     objects: Vec<Sharing>,
+    /// How many objects each thread used on each line that seemed not to race.
+    spread: FxHashMap<(ThreadId, Line), u32>,
     racing_lines: Vec<(Line, u32)>,
 }
 
@@ -94,11 +102,18 @@ impl Survey {
             sharing.is_shared |= sharing.user.get_or_insert(*thread) != thread;
             sharing.is_written |= writes;
         }
-        for Use { line, object, .. } in self.uses.keys() {
-            self.seen.insert(*line);
+        self.spread.clear();
+        for &Use { thread, line, object, is_on_data, .. } in self.uses.keys() {
+            self.seen.insert(line);
             let sharing = self.objects[object.index()];
             if sharing.is_shared && sharing.is_written {
-                self.racing.insert(*line);
+                self.racing.insert(line);
+            } else if is_on_data {
+                let objects = self.spread.entry((thread, line)).or_default();
+                *objects += 1;
+                if *objects == MANY_OBJECTS {
+                    self.racing.insert(line);
+                }
             }
         }
         self.uses.retain(|using, _| self.racing.contains(using.line));
@@ -159,7 +174,8 @@ impl Scheduler for Observer<'_> {
             && let Some(object) = op.object
         {
             let writes = !matches!(op.action.access, Access::Load | Access::Read);
-            let using = Use { thread, line: Line::of(op), object, writes };
+            let is_on_data = op.action.access.is_atomic() || op.action.hold == Hold::Takes;
+            let using = Use { thread, line: Line::of(op), object, writes, is_on_data };
             *self.survey.uses.entry(using).or_default() += 1;
         }
         thread

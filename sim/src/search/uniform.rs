@@ -14,7 +14,7 @@ use crate::engine::ThreadId;
 /// A height is a rung with so many bits of fraction.
 const FRACTION: u32 = 20;
 
-/// Interleaves the steps on a random half of the lines evenly, and hurries the rest.
+/// Interleaves the steps on all lines, or on a random half of them, evenly, and hurries the rest.
 #[derive(Default)]
 pub struct Uniform {
     /// A bit for each of 64 classes of lines.
@@ -34,6 +34,9 @@ const START: Descent = Descent { height: (TOP as u32 - 1) << FRACTION, steps_lef
 impl Uniform {
     pub fn start(&mut self, survey: &Survey, grain: Grain, chance: &mut Chance) -> &mut Self {
         self.selection = u64::from(chance.bits()) << 32 | u64::from(chance.bits());
+        if chance.one_in(3) {
+            self.selection = u64::MAX;
+        }
         self.descents.clear();
         for (thread, line, count) in survey.racing_steps() {
             if self.selects(line) {

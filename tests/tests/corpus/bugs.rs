@@ -1,16 +1,25 @@
 //! The default search finds every bug, and blames no fixed twin.
 
 use crate::corpus::bugs::{ALL, Twins};
+use crate::corpus::held_out;
 use replait::{FailureKind, Sim};
 use replait_tests::for_each;
 
-/// The programs that may need more runs than the default budget has.
-const HARDEST: [&str; 2] = ["aba_stack", "twostage_100"];
+fn programs() -> Vec<(&'static str, Twins)> {
+    [ALL, held_out::ALL].concat()
+}
 
 fn assert_found(sim: Sim, name: &str, run: Twins) {
     let failure = sim.try_check(|| run(false)).expect_err(name);
     let expected = match name {
-        "philosophers" => FailureKind::Deadlock,
+        "philosophers"
+        | "dropped_by_own_task"
+        | "idle_exit"
+        | "overtaken_joiner"
+        | "swallowed_spawn_error"
+        | "unlocked_notify"
+        | "weak_sleeper"
+        | "woken_to_retire" => FailureKind::Deadlock,
         "weak_refcount_drop" | "weak_spsc_ring" | "weak_treiber" => FailureKind::Race,
         _ => FailureKind::Panic,
     };
@@ -18,17 +27,22 @@ fn assert_found(sim: Sim, name: &str, run: Twins) {
 }
 
 #[test]
-fn default_settings_find_all_but_the_hardest() {
-    for_each(ALL, |name, &run| {
-        if !HARDEST.contains(&name) {
-            assert_found(Sim::new(), name, run);
+fn default_settings_find_the_tuned_bugs() {
+    for_each(ALL, |name, &run| assert_found(Sim::new(), name, run));
+}
+
+#[test]
+fn the_default_budget_finds_all_but_the_hardest_of_the_others() {
+    for_each(held_out::ALL, |name, &run| {
+        if name != "wrapped_version" {
+            assert_found(Sim::new().shrink(false), name, run);
         }
     });
 }
 
 #[test]
 fn each_of_five_seeds_finds_every_bug() {
-    for_each(ALL, |name, &run| {
+    for_each(&programs(), |name, &run| {
         for seed in 1..=5 {
             assert_found(Sim::new().seed(seed).runs(200_000).shrink(false), name, run);
         }
@@ -37,13 +51,13 @@ fn each_of_five_seeds_finds_every_bug() {
 
 #[test]
 fn fixed_twins_pass() {
-    for_each(ALL, |_, run| _ = Sim::new().runs(500).check(|| run(true)));
+    for_each(&programs(), |_, run| _ = Sim::new().runs(500).check(|| run(true)));
 }
 
 #[test]
 #[ignore = "soak"]
 fn fixed_twins_pass_a_long_search() {
-    for_each(ALL, |_, run| _ = Sim::new().runs(50_000).check(|| run(true)));
+    for_each(&programs(), |_, run| _ = Sim::new().runs(50_000).check(|| run(true)));
 }
 
 #[test]

@@ -102,11 +102,29 @@ fn every_step_goes_through_one_helper() {
 
 #[test]
 fn a_short_thread_meets_one_late_turn_of_a_loop() {
-    assert_found(Sim::new(), 5_000, |fixed| {
+    assert_found(Sim::new(), 500, |fixed| {
         let is_open = AtomicBool::new(true);
         on_threads(2, |id| match id {
             0 => assert!(is_open.load(SeqCst)),
             _ => (0..100).for_each(|turn| is_open.store(turn != 73 || fixed, SeqCst)),
+        });
+    });
+}
+
+#[test]
+fn threads_meet_at_one_slot_of_a_table() {
+    assert_found(Sim::new(), 3_000, |fixed| {
+        let (next, closed) = (Mutex::new(0), [(); 24].map(|()| AtomicBool::new(false)));
+        on_threads(2, |id| match id {
+            0 => {
+                if *next.lock().unwrap() == 18 && !fixed {
+                    closed[17].store(true, SeqCst);
+                }
+            }
+            _ => closed.iter().for_each(|slot| {
+                *next.lock().unwrap() += 1;
+                assert!(!slot.load(SeqCst));
+            }),
         });
     });
 }

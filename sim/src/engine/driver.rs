@@ -91,6 +91,11 @@ impl Engine {
         self.world.get_mut().behaviour
     }
 
+    /// Whether the latest run used data that another run may have changed.
+    pub fn inherits_data(&mut self) -> bool {
+        self.world.get_mut().inherits_data
+    }
+
     /// The labels that the latest run reached.
     pub fn reached(&mut self) -> &[&'static str] {
         &self.world.get_mut().reached

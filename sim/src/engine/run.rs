@@ -117,6 +117,11 @@ impl Run {
         self.with(|world| world.progress.advance(world.steps));
     }
 
+    /// Says that this run uses data that another run may have changed.
+    pub fn inherit_data(self) {
+        self.with(|world| world.inherits_data |= world.is_live());
+    }
+
     pub fn reach(self, label: &'static str) {
         self.with(|world| {
             if world.is_live() && !world.reached.contains(&label) {

@@ -61,6 +61,7 @@ pub(super) struct World {
     pub footprints: Vec<(ThreadId, Site)>,
     pub behaviour: u64,
     pub reached: Vec<&'static str>,
+    pub inherits_data: bool,
 }
 
 pub(super) struct Thread {
@@ -156,6 +157,7 @@ impl World {
         self.recorder.reset(rules.trace);
         self.behaviour = 0;
         self.reached.clear();
+        self.inherits_data = false;
     }
 
     /// Whether the run has not failed.

@@ -1,7 +1,7 @@
 //! From a failing run, or a token, to a [`Failure`].
 
 use super::bridge::{listen, silence};
-use super::nondeterminism::{self, EVENTS_TAKE_STEPS, TOKEN_DRIFTED, UNSTEADY};
+use super::nondeterminism::{self, EVENTS_TAKE_STEPS, INHERITED, TOKEN_DRIFTED, UNSTEADY};
 use super::program::{Program, Record, Symptom};
 use super::token::{Owner, Token, digest};
 use super::words::count;
@@ -76,7 +76,10 @@ impl Case {
         drop(quiet);
         let fails_alike = |record: &Record| found.symptom.is_in(&record.verdict);
         let (traced, note) = self.run_traced(&self.rules, program, schedule, &fails_alike);
-        if !replays.iter().chain([&traced]).all(fails_alike) {
+        let is_steady = replays.is_sorted_by(Record::is_like);
+        // Replays in this process see data that one in a new process would not.
+        let feeds_on_others = first.inherits_data && !is_steady;
+        if feeds_on_others || !replays.iter().chain([&traced]).all(fails_alike) {
             return nondeterminism::unrepeatable(first, self.stray_replay(program, first));
         }
         let mut origin = format!("run {}", found.run);
@@ -85,10 +88,10 @@ impl Case {
             let how = if shrunk.is_minimal { "shrunk" } else { "partly shrunk" };
             origin += &format!(", {how} from {} to {after}", count(before, "scheduling choice"));
         }
-        let is_steady = replays.is_sorted_by(Record::is_like);
         self.failure(traced, self.rules.exact, origin)
             .noting(note)
             .noting((!is_steady).then_some(UNSTEADY))
+            .noting(first.inherits_data.then_some(INHERITED))
     }
 
     /// Whether `token` was printed by this test, though perhaps by another search in it.

@@ -17,6 +17,10 @@ pub const UNSTEADY: &str = "\
 note: two replays failed alike but not the same, so the test depends on something that replait does \
 not control, such as `HashMap` order, an address or data in a static. The token may not replay.";
 
+pub const INHERITED: &str = "\
+note: this run took a lock that other runs have used, in a static or captured by the closure. If the \
+failure depends on what they left in it, the token will not replay. A `LazyLock` starts afresh.";
+
 pub const EVENTS_TAKE_STEPS: &str = "\
 note: the program's `tracing` events are left out, because working out their fields changed the run.";
 

@@ -20,6 +20,7 @@ pub struct Record {
     pub steps: StepId,
     pub footprints: Vec<(ThreadId, Site)>,
     pub events: Vec<Event>,
+    pub inherits_data: bool,
 }
 
 impl Record {
@@ -31,13 +32,14 @@ impl Record {
             steps: engine.steps(),
             footprints: engine.footprints().to_vec(),
             events: engine.take_events(),
+            inherits_data: engine.inherits_data(),
         }
     }
 
     /// Of no run at all.
     pub fn empty() -> Self {
-        let (schedule, footprints, events) = Default::default();
-        Self { verdict: Verdict::Passed, schedule, steps: 0, footprints, events }
+        let (schedule, footprints, events, inherits_data) = Default::default();
+        Self { verdict: Verdict::Passed, schedule, steps: 0, footprints, events, inherits_data }
     }
 
     /// Whether the two runs took the same steps to the same end.

@@ -1,7 +1,7 @@
 //! Statics start afresh in each run, whoever else uses them.
 
 use crate::{OnDrop, fails};
-use replait::FailureKind::{Deadlock, Panic};
+use replait::FailureKind::{Deadlock, Nondeterminism, Panic};
 use replait::hash::HashSet;
 use replait::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use replait::sync::{Arc, Barrier, LazyLock, Mutex, Once, OnceLock, RwLock};
@@ -69,6 +69,20 @@ fn a_static_lock_keeps_out_other_searches_and_real_threads() {
     });
     let runs = runs.into_inner();
     assert_eq!(LOCKS.each_ref().map(|it| *it.lock().unwrap()), [runs + 100, runs]);
+}
+
+#[test]
+fn a_failure_that_feeds_on_a_static_locks_data_says_so() {
+    static RUNS: Mutex<u32> = Mutex::new(0);
+    let count = || {
+        let mut runs = RUNS.lock().unwrap();
+        *runs += 1;
+        *runs
+    };
+    let failure = fails(Nondeterminism, || assert_eq!(count(), 1));
+    assert!(failure.to_string().contains("in a static lock"), "{failure}");
+    let failure = fails(Panic, || assert!(count() == 1));
+    assert!(failure.to_string().contains("a lock that other runs have used"), "{failure}");
 }
 
 #[test]

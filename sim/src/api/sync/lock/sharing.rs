@@ -45,6 +45,7 @@ impl Sharing {
         let first = self.first.get_or_init(|| (run.serial(), Arc::downgrade(&visit.alive)));
         if first.0 != run.serial() {
             visit.turn.get_or_init(|| lock(&TURN));
+            run.inherit_data();
         }
     }
 

@@ -12,6 +12,12 @@ pub trait Chooser {
     /// `None` says that they are all spinning, so time should pass.
     fn next(&mut self, scene: Scene<'_>) -> Option<ThreadId>;
 
+    /// Whether, in this run, a thread may take [bookkeeping](super::Action::is_bookkeeping) steps
+    /// unasked while no stall is possible.
+    fn hurries_bookkeeping(&self) -> bool {
+        false
+    }
+
     /// Does `thread`, which was just picked, stall instead? Unless the rules are exact, this is
     /// asked only while a deadline is pending.
     fn stall(&mut self, scene: Scene<'_>, thread: ThreadId) -> bool;

@@ -2,7 +2,7 @@
 
 use super::fiber::{Fiber, Fibers};
 use super::run::WORLD;
-use super::unwinding::{Levers, SetAside};
+use super::unwinding::Levers;
 use super::world::{Body, World};
 use super::{Cause, Chooser, Decision, Event, Pulse, Rules, Site, StepId, ThreadId};
 use super::{Verdict, panics};
@@ -22,8 +22,8 @@ pub struct Engine {
 #[derive(Default)]
 struct Stacks {
     idle: Fibers,
-    /// For each thread that has started and not ended, its stack and the panics in flight on it.
-    live: Vec<Option<(Fiber, SetAside)>>,
+    /// For each thread that has started and not ended, its stack.
+    live: Vec<Option<Box<Fiber>>>,
     levers: Levers,
 }
 
@@ -115,7 +115,9 @@ impl Stacks {
             }
         }
         // Whatever is left may be borrowed from, so its memory must stay.
-        self.live.drain(..).flatten().for_each(|(fiber, _)| fiber.abandon());
+        if world.borrow().alive > 0 {
+            self.live.drain(..).flatten().for_each(Fiber::abandon);
+        }
     }
 
     /// Runs `thread` until it hands over, and returns to whom.
@@ -124,31 +126,27 @@ impl Stacks {
         if self.live.len() <= thread.index() {
             self.live.resize_with(thread.index() + 1, || None);
         }
+        let stack_size = || world.borrow().threads[thread.index()].stack_size;
         let slot = &mut self.live[thread.index()];
-        let (fiber, panics) = match slot {
-            Some(live) => live,
-            None => {
-                let stack_size = world.borrow().threads[thread.index()].stack_size;
-                match self.idle.take(stack_size) {
-                    Ok(fiber) => slot.insert((fiber, SetAside::default())),
-                    Err(error) => return world.borrow_mut().lack_stack(thread, error),
-                }
-            }
+        let mut fiber = match slot.take().map_or_else(|| self.idle.take(stack_size()), Ok) {
+            Ok(fiber) => fiber,
+            Err(error) => return world.borrow_mut().lack_stack(thread, error),
         };
-        if !panics.is_empty() {
-            self.levers.restore(std::mem::take(panics));
+        if !fiber.panics.is_empty() {
+            self.levers.restore(std::mem::take(&mut fiber.panics));
         }
         world.borrow_mut().current = thread;
         let has_ended = fiber.resume();
         let mut world = world.borrow_mut();
         if has_ended {
-            self.idle.extend(slot.take().map(|(fiber, _)| fiber));
+            self.idle.put(fiber);
             return world.end_thread();
         }
         if std::thread::panicking() {
-            *panics = self.levers.set_aside();
+            fiber.panics = self.levers.set_aside();
         }
-        world.threads[thread.index()].unwinding = !panics.is_empty();
+        world.threads[thread.index()].unwinding = !fiber.panics.is_empty();
+        *slot = Some(fiber);
         world.next
     }
 }

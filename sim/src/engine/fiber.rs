@@ -1,6 +1,7 @@
 //! Stacks for simulated threads, kept from run to run.
 
 use super::Run;
+use super::unwinding::SetAside;
 use super::world::World;
 use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, CoroutineResult, Yielder};
@@ -33,11 +34,13 @@ enum Pause {
 pub(super) struct Fiber {
     coroutine: Coroutine<Command, Pause, ()>,
     stack_size: usize,
+    /// Those in flight on it while it is switched out.
+    pub panics: SetAside,
 }
 
 impl Fiber {
     #[cold]
-    fn new(stack_size: usize) -> io::Result<Self> {
+    fn new(stack_size: usize) -> io::Result<Box<Self>> {
         let stack_size = stack_size.max(*LEAST_STACK_SIZE);
         // The stack rounds its size up, unchecked.
         let stack = DefaultStack::new(stack_size.min(usize::MAX / 2) + HEADROOM)?;
@@ -47,7 +50,7 @@ impl Fiber {
                 command = yielder.suspend(Pause::Ended);
             }
         });
-        Ok(Self { coroutine, stack_size })
+        Ok(Box::new(Self { coroutine, stack_size, panics: SetAside::default() }))
     }
 
     /// Runs the current thread, and returns whether it has ended.
@@ -57,7 +60,7 @@ impl Fiber {
     }
 
     /// Leaves the stack as it is, for ever.
-    pub fn abandon(self) {
+    pub fn abandon(self: Box<Self>) {
         std::mem::forget(self);
     }
 }
@@ -79,11 +82,12 @@ fn run_thread(run: Run, suspender: Suspender) {
 
 /// The fibers that have no thread.
 #[derive(Default)]
-pub(super) struct Fibers(Vec<Fiber>);
+#[expect(clippy::vec_box, reason = "they move at every start and end of a thread")]
+pub(super) struct Fibers(Vec<Box<Fiber>>);
 
 impl Fibers {
     #[inline]
-    pub fn take(&mut self, stack_size: Option<usize>) -> io::Result<Fiber> {
+    pub fn take(&mut self, stack_size: Option<usize>) -> io::Result<Box<Fiber>> {
         let size = stack_size.unwrap_or(0);
         match self.0.iter().rposition(|fiber| fiber.stack_size >= size) {
             Some(index) => Ok(self.0.swap_remove(index)),
@@ -92,8 +96,8 @@ impl Fibers {
     }
 
     #[inline]
-    pub fn extend(&mut self, fiber: Option<Fiber>) {
-        self.0.extend(fiber);
+    pub fn put(&mut self, fiber: Box<Fiber>) {
+        self.0.push(fiber);
     }
 }
 

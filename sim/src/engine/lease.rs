@@ -19,6 +19,9 @@ pub(super) struct Lease {
     /// What the chooser, which has only a shared borrow, offers with the answer that it is giving.
     pub offer: Cell<Option<(StepId, Cover)>>,
     until: StepId,
+    pub hurries_bookkeeping: bool,
+    /// Until when that holds. It does not depend on who the rivals are.
+    hurries_until: StepId,
     cover: Cover,
     /// Counts the leases that have ended.
     turn: u32,
@@ -32,7 +35,8 @@ impl Lease {
     #[inline(always)]
     pub fn covers(&self, steps: StepId, op: &Op) -> bool {
         let has_passed = |line| self.passed[place(line)] == (line, self.turn);
-        steps < self.until && (self.cover == Cover::All || has_passed(op.line_hash()))
+        (op.action.is_bookkeeping() && steps < self.hurries_until)
+            || (steps < self.until && (self.cover == Cover::All || has_passed(op.line_hash())))
     }
 
     /// Ends the lease if one of the threads in `words` is a rival that the chooser has not seen.
@@ -43,8 +47,15 @@ impl Lease {
         }
     }
 
+    /// Has the next step asked about, whatever it is.
     #[inline(always)]
-    pub fn end(&mut self) {
+    pub fn revoke(&mut self) {
+        self.hurries_until = 0;
+        self.end();
+    }
+
+    #[inline(always)]
+    fn end(&mut self) {
         (self.until, self.rivals, self.turn) = (0, 0, self.turn.wrapping_add(1));
     }
 }
@@ -53,11 +64,14 @@ impl World {
     /// Takes up the chooser's offer, now that `next` has been picked.
     #[inline(always)]
     pub(super) fn renew_lease(&mut self, next: ThreadId) {
-        let (is_observed, lease) = (self.is_observed(), &mut self.lease);
+        let is_steady = self.is_live() && !self.is_observed();
+        let (is_timed, lease) = (self.is_timed(), &mut self.lease);
+        let hurries = lease.hurries_bookkeeping && is_steady && !is_timed;
+        lease.hurries_until = if hurries { self.progress.next_check } else { 0 };
         if next != self.current || self.steps >= lease.until {
             lease.end();
         }
-        if let Some((until, cover)) = lease.offer.take().filter(|_| !is_observed) {
+        if let Some((until, cover)) = lease.offer.take().filter(|_| is_steady) {
             (lease.until, lease.cover) = (until.min(self.progress.next_check), cover);
             let earlier = if cover == Cover::Repeats { lease.rivals } else { 0 };
             lease.rivals = earlier | self.runnable.words()[0];

@@ -45,7 +45,7 @@ pub use panics::panic_message;
 pub use pulse::Pulse;
 pub use recorder::Nameable;
 pub use recycled::Recycled;
-pub use rules::{Fault, Rules};
+pub use rules::{EXACT_STEPS, Fault, Rules};
 pub use run::Run;
 pub use schedule::{Decision, Position, Question, Replay, Schedule};
 pub use shared_memory::AtomicRef;

@@ -1,7 +1,7 @@
 //! Ties a value in the program to its state in the run.
 
 use super::world::World;
-use super::{Run, What};
+use super::{EXACT_STEPS, Run, What};
 use rustc_hash::FxHashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -195,7 +195,7 @@ impl World {
 
     pub(super) fn free_object(&mut self, id: ObjectId) {
         let is_awaited = id.kind() == Kind::Gate && self.close_gate(id);
-        if !self.rules.exact && !is_awaited {
+        if !(is_awaited || self.rules.exact && self.steps <= EXACT_STEPS) {
             self.objects.free[id.kind() as usize].push(id);
         }
     }

@@ -81,6 +81,16 @@ impl Action {
     pub const fn hold(self, hold: Hold) -> Self {
         Self { hold, ..self }
     }
+
+    /// Whether it seldom matters when this happens: a spawn, an unlock, a count of references.
+    #[inline(always)]
+    pub fn is_bookkeeping(&self) -> bool {
+        match (self.hold, self.access) {
+            (Hold::Frees, _) | (_, Access::Local) => true,
+            (Hold::Takes, _) => false,
+            (Hold::Neither, access) => access.commutes(),
+        }
+    }
 }
 
 /// Which other steps on the same object a step can swap places with, to no effect.

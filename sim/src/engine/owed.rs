@@ -28,7 +28,7 @@ impl Run {
         self.with(|world| {
             let past = world.message();
             world.owed.push(Owed { gate, action, site, flags, past });
-            world.lease.end();
+            world.lease.revoke();
         });
     }
 

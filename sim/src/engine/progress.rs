@@ -2,7 +2,7 @@
 
 use super::novelty::Novelty;
 use super::world::{World, scramble};
-use super::{Access, Cause, Fault, StepId, ThreadId};
+use super::{Access, Cause, EXACT_STEPS, Fault, Rules, StepId, ThreadId};
 
 /// After so many steps in which nothing changed, a thread starts to take turns with the others.
 const SLICE: u32 = 32;
@@ -37,6 +37,10 @@ pub(super) struct Progress {
 }
 
 impl Progress {
+    pub fn new(rules: &Rules) -> Self {
+        Self { next_check: CHECK_EVERY.min(rules.max_steps), ..Self::default() }
+    }
+
     #[inline(always)]
     pub fn advance(&mut self, step: StepId) {
         (self.changed, self.stirred) = (step, step);
@@ -154,6 +158,9 @@ impl World {
     pub(super) fn check_limits(&mut self) {
         self.pulse.reach_step(self.steps);
         self.progress.next_check = self.steps.saturating_add(CHECK_EVERY);
+        if self.steps > EXACT_STEPS {
+            self.memory.stop_being_exact();
+        }
         if !self.is_live() {
             self.hurry_teardown();
         } else if let Some(since) = self.livelocked_since() {

@@ -12,6 +12,7 @@ pub struct Pulse {
 impl Pulse {
     pub(super) fn begin_run(&self) {
         self.runs.store(self.runs.load(Relaxed) + 1, Relaxed);
+        self.reach_step(0);
     }
 
     pub(super) fn reach_step(&self, step: u32) {

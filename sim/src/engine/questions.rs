@@ -41,10 +41,15 @@ impl World {
         next
     }
 
+    /// Whether a stall could make a difference.
+    #[inline(always)]
+    pub(super) fn is_timed(&self) -> bool {
+        self.timers.has_deadlines() || self.progress.polls_clock()
+    }
+
     #[inline(always)]
     pub(super) fn ask_stall(&mut self, thread: ThreadId) -> bool {
-        let is_timed = self.timers.has_deadlines() || self.progress.polls_clock();
-        if !(is_timed || self.rules.exact) || !self.rules.allows(Fault::Stall) {
+        if !(self.is_timed() || self.rules.exact) || !self.rules.allows(Fault::Stall) {
             return false;
         }
         let stalls = self.ask(|chooser, scene| chooser.stall(scene, thread)) == Some(true);

@@ -1,5 +1,8 @@
 use super::{NEVER, Time};
 
+/// For so many steps the rules can be exact. That takes memory for each, and a livelock has more.
+pub const EXACT_STEPS: u32 = 1 << 20;
+
 /// Something that may go wrong in a run, and that the search makes go wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]

@@ -53,7 +53,7 @@ impl World {
         self.teardown.threads = self.threads.len();
         self.progress.next_check = self.steps.saturating_add(1024);
         self.chooser = None;
-        self.lease.end();
+        self.lease.revoke();
         self.recorder.on = false;
     }
 

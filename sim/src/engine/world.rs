@@ -141,10 +141,11 @@ impl World {
         self.runnable.clear();
         self.current = ThreadId::MAIN;
         self.steps = 0;
-        self.lease.end();
+        self.lease.revoke();
+        self.lease.hurries_bookkeeping = self.ask(|it, _| it.hurries_bookkeeping()) == Some(true);
         self.owed.clear();
         self.timers.reset();
-        self.progress = Progress::default();
+        self.progress = Progress::new(rules);
         self.pulse.begin_run();
         self.objects.reset();
         self.gates.clear();

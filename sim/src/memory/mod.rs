@@ -65,6 +65,11 @@ impl Memory {
         self.line.reset();
     }
 
+    /// If the model is exact, has every step from here on use the newest write.
+    pub fn stop_being_exact(&mut self) {
+        self.weak &= !std::mem::take(&mut self.exact);
+    }
+
     /// Adds a thread that knows all that `parent` does. The first thread is its own parent.
     pub fn add_thread(&mut self, parent: ThreadId) {
         let id = ThreadId(self.views.len() as u32);

@@ -4,11 +4,11 @@ use super::Limits;
 use super::log::{Branch, Fate, Index, Log, Node, Picked};
 use super::races::Races;
 use super::waits::{Waiting, Waits};
-use crate::engine::{Access, Chooser, Fault, Op, Outcome, Pick, Rules, Scene, Site, ThreadId};
+use crate::engine::{
+    Access, Chooser, EXACT_STEPS, Fault, Op, Outcome, Pick, Rules, Scene, Site, ThreadId,
+};
 use crate::memory::Candidate;
 
-/// The most nodes in a run.
-const LONGEST: usize = 1 << 20;
 /// The most steps in a row for which waiting threads are followed when nobody else can run.
 const LONGEST_WAIT: usize = 1 << 16;
 
@@ -119,7 +119,7 @@ impl<'a> Explorer<'a> {
 
     /// Adds a node for the thread that runs next, if the run is worth going on with.
     fn extend(&mut self, scene: Scene<'_>) -> Result<Option<ThreadId>, Ending> {
-        if self.len() >= LONGEST || self.waited >= LONGEST_WAIT {
+        if self.len() >= EXACT_STEPS as usize || self.waited >= LONGEST_WAIT {
             return Err(Ending::TooLong);
         }
         if self.log.lanes.len() < scene.threads() {

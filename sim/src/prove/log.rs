@@ -1,6 +1,6 @@
 //! The current run, with the branches that are still to be taken from it.
 
-use super::waits::{Mark, Spin};
+use super::waits::{Marks, Spin};
 use crate::engine::{Access, Action, ObjectId, Op, Recycled, Site, StepId, ThreadId, Time};
 use crate::memory::Clock;
 use std::ops::Range;
@@ -162,7 +162,7 @@ pub struct Lane {
     pub steps: Vec<Index>,
     /// The latest node that held its announced step back.
     pub hold: Option<Index>,
-    pub marks: Vec<Mark>,
+    pub marks: Marks,
 }
 
 /// The first and the latest step on an object.
@@ -254,7 +254,9 @@ impl Log {
         lane.hold = node.hold;
         if std::mem::take(&mut node.done) {
             lane.steps.pop();
-            lane.marks.truncate(lane.marks.len() - usize::from(node.spin.is_marked));
+            if node.spin.is_marked {
+                lane.marks.pop();
+            }
             self.taken.pop();
             if let Some(object) = node.op.object.filter(|_| node.class != Class::Apart) {
                 let chain = &mut self.chains[object.index()];

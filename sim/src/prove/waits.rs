@@ -51,6 +51,42 @@ pub struct Mark {
     changes: bool,
 }
 
+/// A thread's marks, in order.
+pub struct Marks {
+    all: Vec<Mark>,
+    /// How many have a key with each hash. Most steps are no repeats, and this spares their search.
+    counts: Box<[u32; 512]>,
+}
+
+impl Default for Marks {
+    fn default() -> Self {
+        Self { all: Vec::new(), counts: Box::new([0; _]) }
+    }
+}
+
+impl Marks {
+    fn push(&mut self, mark: Mark) {
+        self.counts[mark.key.hash()] += 1;
+        self.all.push(mark);
+    }
+
+    pub fn pop(&mut self) {
+        self.all.pop().inspect(|mark| self.counts[mark.key.hash()] -= 1);
+    }
+
+    /// Those that are near enough to be of the previous turn, latest first, unless none has `key`.
+    fn recent(&self, key: Key) -> impl Iterator<Item = &Mark> {
+        self.all.iter().rev().take(if self.counts[key.hash()] > 0 { WINDOW } else { 0 })
+    }
+}
+
+impl Key {
+    fn hash(self) -> usize {
+        let object = if let Subject::Object(it) = self.subject { it.index() } else { 0 };
+        (self.site / 8 + 101 * object) % 512
+    }
+}
+
 /// A thread's state after a step.
 #[derive(Clone, Copy, Default)]
 pub struct Spin {
@@ -114,7 +150,7 @@ impl Waits {
     pub fn waiting(&self, log: &Log, scene: Scene<'_>, thread: ThreadId) -> Option<Waiting> {
         let (spin, op) = (&log.latest_of(thread)?.spin, scene.op(thread)?);
         let wait = self.wait(log, thread, spin, op)?;
-        let marks = &log.lanes[thread.index()].marks;
+        let marks = &log.lanes[thread.index()].marks.all;
         let (turn, place) =
             (&marks[marks.len() - wait.period..], (marks.len() - wait.start) % wait.period);
         let left =
@@ -136,7 +172,11 @@ impl Waits {
     /// The value that would make `op` a repeat of a recent step of `thread`.
     pub fn old_value(&self, log: &Log, thread: ThreadId, op: &Op) -> Option<u64> {
         let key = key(log, thread, log.latest_of(thread)?.spin.hinted, op);
-        recent(log, thread).find(|mark| mark.key == key).map(|mark| mark.left.0)
+        log.lanes[thread.index()]
+            .marks
+            .recent(key)
+            .find(|mark| mark.key == key)
+            .map(|mark| mark.left.0)
     }
 
     /// The wait that `op` belongs to, after a step that left `spin`.
@@ -145,7 +185,7 @@ impl Waits {
         if spin.wait.is_none() && self.known.is_empty() {
             return None;
         }
-        let marks = &log.lanes[thread.index()].marks;
+        let marks = &log.lanes[thread.index()].marks.all;
         let begins = || {
             let period = *self.known.get(&self.identity(thread, spin.history))?;
             (period <= marks.len()).then_some(Wait { start: marks.len(), period })
@@ -205,7 +245,7 @@ impl Waits {
 
     #[cold]
     fn learn(&mut self, log: &Log, thread: ThreadId, repeats: u32, fresh: Index) -> Option<Index> {
-        let marks = &log.lanes[thread.index()].marks;
+        let marks = &log.lanes[thread.index()].marks.all;
         let (first, end) = (marks.len() - repeats as usize, marks.len());
         let recurs =
             |at: usize, period: usize| at >= period && marks[at].key == marks[at - period].key;
@@ -266,11 +306,6 @@ fn resting_place(log: &Log, marks: &[Mark], first: usize, period: usize) -> usiz
     costs.min().map_or(first, |(.., at)| at)
 }
 
-/// A thread's marks that are near enough to be of the previous turn, latest first.
-fn recent(log: &Log, thread: ThreadId) -> impl Iterator<Item = &Mark> {
-    log.lanes[thread.index()].marks.iter().rev().take(WINDOW)
-}
-
 fn key(log: &Log, thread: ThreadId, hinted: Option<Index>, op: &Op) -> Key {
     let is_of_this_turn = |hint: Index| {
         let is_own = |first: Index| first > hint && log.nodes[first].thread == thread;
@@ -308,7 +343,7 @@ fn compare(
     access: Access,
 ) -> (bool, bool) {
     let (mut left, mut is_hinted, mut is_familiar) = (None, false, false);
-    for mark in recent(log, thread) {
+    for mark in log.lanes[thread.index()].marks.recent(key) {
         is_hinted |= mark.key.site == 0;
         if mark.key.subject != key.subject {
             continue;

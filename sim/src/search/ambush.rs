@@ -9,7 +9,7 @@ use super::Chance;
 use super::grain::Grain;
 use super::ladder::{HELD, Ladder, Rung, TOP};
 use super::ranked::{Ranking, Step};
-use super::survey::{Line, Survey, is_bookkeeping};
+use super::survey::{Line, Survey};
 use crate::engine::{Hold, Kind, ObjectId, Scene, StepId, ThreadId};
 
 /// So many held threads are watched for their cue. Any more wait until nobody else can run.
@@ -144,7 +144,7 @@ impl Ambush {
             // A line that the survey missed is a trap about as often as one that it saw.
             let odds = survey.racing_lines().len() as u32 + 2;
             return !survey.has_seen(step.line)
-                && !is_bookkeeping(step.op)
+                && !step.op.action.is_bookkeeping()
                 && step.line.salted(self.salt).is_multiple_of(odds);
         };
         let trap = &mut self.traps[index];

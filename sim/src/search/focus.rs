@@ -3,7 +3,7 @@
 use super::Chance;
 use super::ladder::{Ladder, Rung, TOP};
 use super::ranked::{Ranking, Step};
-use super::survey::{Survey, is_bookkeeping};
+use super::survey::Survey;
 use crate::engine::{Scene, StepId, ThreadId};
 
 /// Lets steps whose timing is unlikely to matter go first, and has `ranking` rank the rest.
@@ -23,7 +23,7 @@ impl<'a, R> Focus<'a, R> {
 
     #[inline]
     fn hurries(&self, step: Step<'_>) -> bool {
-        if is_bookkeeping(step.op) {
+        if step.op.action.is_bookkeeping() {
             self.hurries_bookkeeping
         } else {
             self.survey.is_some_and(|survey| survey.is_private(step.line))
@@ -40,6 +40,10 @@ impl<R: Ranking> Ranking for Focus<'_, R> {
     #[inline]
     fn is_steady(&self, step: Step<'_>) -> bool {
         self.hurries(step) || self.ranking.is_steady(step)
+    }
+
+    fn hurries_bookkeeping(&self) -> bool {
+        self.hurries_bookkeeping
     }
 
     #[inline]

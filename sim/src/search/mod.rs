@@ -57,6 +57,11 @@ trait Scheduler {
     /// One of the runnable threads.
     fn next(&mut self, scene: Scene<'_>, chance: &mut Chance) -> ThreadId;
 
+    /// As [`Chooser::hurries_bookkeeping`](crate::engine::Chooser::hurries_bookkeeping).
+    fn hurries_bookkeeping(&self) -> bool {
+        false
+    }
+
     /// Whether its latest pick should stall, whatever the run's odds of a stall say.
     fn stalls(&mut self, _: &mut Chance) -> bool {
         false

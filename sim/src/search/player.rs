@@ -57,6 +57,10 @@ impl<S: Scheduler> Chooser for Player<'_, S> {
         })
     }
 
+    fn hurries_bookkeeping(&self) -> bool {
+        self.scheduler.hurries_bookkeeping()
+    }
+
     fn stall(&mut self, scene: Scene<'_>, thread: ThreadId) -> bool {
         (scene.steps() < self.overdue && self.scheduler.stalls(&mut self.dice.chance))
             || self.fires(Fault::Stall, scene, thread)

@@ -36,6 +36,11 @@ pub trait Ranking {
         false
     }
 
+    /// As [`Scheduler::hurries_bookkeeping`].
+    fn hurries_bookkeeping(&self) -> bool {
+        false
+    }
+
     /// When even steady ranks change.
     fn next_change(&self) -> StepId {
         StepId::MAX
@@ -100,7 +105,7 @@ impl<R: Ranking> Scheduler for Ranked<'_, R> {
         }
         self.ranking.stepped(scene, self.ladder, chance);
         if let Some(thread) = self.picked.filter(|&thread| has_no_choice(scene, thread)) {
-            // A lease outlasts the return of a rival that it has seen.
+            // This lease would end at a rival's return, and one for repeats outlasts that.
             if !self.has_had_rivals {
                 scene.lease(scene.steps() + LONGEST_LEASE, Cover::All);
             }
@@ -131,10 +136,16 @@ impl<R: Ranking> Scheduler for Ranked<'_, R> {
         self.picked = Some(next.thread);
         self.ranking.picked(next, self.ladder, chance);
         let steady = || self.ranking.is_steady(next).then_some(LONGEST_LEASE);
-        if let Some(steps) = self.grain.stretch(chance).or_else(steady) {
+        if !self.has_had_rivals {
+            scene.lease(scene.steps() + LONGEST_LEASE, Cover::All);
+        } else if let Some(steps) = self.grain.stretch(chance).or_else(steady) {
             scene.lease(self.ranking.next_change().min(scene.steps() + steps), Cover::Repeats);
         }
         next.thread
+    }
+
+    fn hurries_bookkeeping(&self) -> bool {
+        self.ranking.hurries_bookkeeping()
     }
 
     fn stalls(&mut self, chance: &mut Chance) -> bool {

@@ -152,16 +152,6 @@ impl Survey {
     }
 }
 
-/// Whether it seldom matters when `op` happens: a spawn, an unlock, a count of references.
-#[inline]
-pub fn is_bookkeeping(op: &Op) -> bool {
-    match (op.action.hold, op.action.access) {
-        (Hold::Frees, _) | (_, Access::Local) => true,
-        (Hold::Takes, _) => false,
-        (Hold::Neither, access) => access.commutes(),
-    }
-}
-
 struct Observer<'a> {
     survey: &'a mut Survey,
     walk: RandomWalk,
@@ -170,7 +160,7 @@ struct Observer<'a> {
 impl Scheduler for Observer<'_> {
     fn next(&mut self, scene: Scene<'_>, chance: &mut Chance) -> ThreadId {
         let thread = self.walk.next(scene, chance);
-        if let Some(op) = scene.op(thread).filter(|op| !is_bookkeeping(op))
+        if let Some(op) = scene.op(thread).filter(|op| !op.action.is_bookkeeping())
             && let Some(object) = op.object
         {
             let writes = !matches!(op.action.access, Access::Load | Access::Read);

@@ -170,10 +170,17 @@ impl Counts {
         let Some((gate, made_at)) = with_table(run, |table| table.get(&self.0).copied()) else {
             return;
         };
-        let is_gone = run.step(gate, action, site.unwrap_or(made_at), NEVER, |gate| {
-            step(gate);
-            gate.word() == 0
-        });
+        let is_gone = run.step(
+            gate,
+            action,
+            site.unwrap_or(made_at),
+            NEVER,
+            #[inline(always)]
+            |gate| {
+                step(gate);
+                gate.word() == 0
+            },
+        );
         if is_gone {
             with_table(run, |table| table.remove(&self.0));
             run.free_gate(gate);

@@ -75,17 +75,24 @@ impl Lock {
         site: Site,
     ) -> Option<(Held<'_>, u64)> {
         let gate = self.gate(run);
-        let word = run.step(gate, take, site, NEVER, |gate| {
-            let word = gate.word();
-            if word & busy == 0 {
-                gate.set(word + way.share);
-                gate.acquire(Side::First);
-                if way.acquires_readers {
-                    gate.acquire(Side::Second);
+        let word = run.step(
+            gate,
+            take,
+            site,
+            NEVER,
+            #[inline(always)]
+            |gate| {
+                let word = gate.word();
+                if word & busy == 0 {
+                    gate.set(word + way.share);
+                    gate.acquire(Side::First);
+                    if way.acquires_readers {
+                        gate.acquire(Side::Second);
+                    }
                 }
-            }
-            word
-        });
+                word
+            },
+        );
         let held = || self.held(way, Some((gate, site)), word & POISONED != 0);
         (word & busy == 0).then(|| (held(), word))
     }
@@ -149,10 +156,17 @@ impl Drop for Held<'_> {
         let share = self.way.share;
         if let Some(((gate, site), run)) = self.gate.zip(Run::current()) {
             let poison = if poisons && !run.has_failed() { POISONED } else { 0 };
-            run.step(gate, &self.way.unlock, site, NEVER, |gate| {
-                gate.set((gate.word() - share) | poison);
-                gate.release(if share == WRITER { Side::First } else { Side::Second });
-            });
+            run.step(
+                gate,
+                &self.way.unlock,
+                site,
+                NEVER,
+                #[inline(always)]
+                |gate| {
+                    gate.set((gate.word() - share) | poison);
+                    gate.release(if share == WRITER { Side::First } else { Side::Second });
+                },
+            );
         } else if poisons {
             self.lock.poisoned.store(true, Relaxed);
         }

@@ -109,6 +109,19 @@ fn a_lock_that_a_failed_run_never_gave_back_is_free_in_the_next() {
 }
 
 #[test]
+fn a_writer_waits_for_real_readers_even_after_a_run_has_lost_a_share() {
+    static LOCK: RwLock<u8> = RwLock::new(0);
+    Sim::new().runs(1).check(|| std::mem::forget(LOCK.read()));
+    std::thread::scope(|scope| {
+        let reader = LOCK.read().unwrap();
+        scope.spawn(|| Sim::new().runs(1).check(|| *LOCK.write().unwrap() = 1));
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        assert_eq!(*reader, 0);
+    });
+    assert_eq!(*LOCK.read().unwrap(), 1);
+}
+
+#[test]
 fn a_statics_destructor_cannot_fail_a_run() {
     static LATER: LazyLock<Arc<u8>> = LazyLock::new(Arc::default);
     static FIRST: LazyLock<OnDrop<fn()>> = LazyLock::new(|| OnDrop(|| assert_eq!(**LATER, 1)));

@@ -8,7 +8,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::panic::{Location, RefUnwindSafe, UnwindSafe};
 use std::ptr::NonNull;
-use std::sync::{LockResult, PoisonError, TryLockError, TryLockResult};
+use std::sync::{LockResult, TryLockError, TryLockResult};
 
 static READING: Way = Way {
     share: READER,
@@ -43,7 +43,8 @@ unsafe impl<T: ?Sized + Send + Sync> Sync for RwLock<T> {}
 impl<T> RwLock<T> {
     /// An unlocked lock around `data`.
     pub const fn new(data: T) -> Self {
-        let raw = RawRwLock { lock: Lock::new(), real: std::sync::RwLock::new(()) };
+        let [real, spare] = [const { std::sync::RwLock::new(()) }; 2];
+        let raw = RawRwLock { lock: Lock::new(), real, spare };
         Self { raw, data: UnsafeCell::new(data) }
     }
 }
@@ -123,10 +124,15 @@ impl<'a, T: ?Sized> RwLockWriteGuard<'a, T> {
 struct RawRwLock {
     lock: Lock,
     real: std::sync::RwLock<()>,
+    /// Threads outside runs hold this too. It lets a run's writer keep their readers out, even when
+    /// an earlier run has lost a reader's share of `real`.
+    spare: std::sync::RwLock<()>,
 }
 
 struct Raw<'a, G> {
     held: Held<'a>,
+    /// Given back first, so that it is free whenever `real` is.
+    spare: Option<G>,
     real: Option<G>,
 }
 
@@ -140,9 +146,9 @@ impl RawRwLock {
             .hold(Hold::Takes);
         match Run::current() {
             Some(run) => self.take_read(run, &READ, site).expect("the step waits for the lock"),
-            None => {
-                self.held_really(&READING, self.real.read().unwrap_or_else(PoisonError::into_inner))
-            }
+            None => self
+                .take_really(&READING, |real| unpoisoned(real.read().map_err(Into::into)))
+                .expect("it waits for the lock"),
         }
     }
 
@@ -151,13 +157,13 @@ impl RawRwLock {
             Action::new("try to read-lock", "rwlock", Access::Commute).hold(Hold::Takes);
         match Run::current() {
             Some(run) => self.take_read(run, &TRY, site),
-            None => unpoisoned(self.real.try_read()).map(|real| self.held_really(&READING, real)),
+            None => self.take_really(&READING, |real| unpoisoned(real.try_read())),
         }
     }
 
     fn take_read(&self, run: Run, action: &'static Action, site: Site) -> Option<Reader<'_>> {
         let (mut held, _) = self.lock.take(run, action, &READING, WRITER, site)?;
-        Some(Raw { real: held.take_real(|| self.real.try_read()), held })
+        Some(Raw { real: held.take_real(|| self.real.try_read()), spare: None, held })
     }
 
     /// Claims the lock against newcomers, and then waits for the readers that are in.
@@ -169,7 +175,8 @@ impl RawRwLock {
             .until(Until::Clear(READERS));
         let Some(run) = Run::current() else {
             return self
-                .held_really(&WRITING, self.real.write().unwrap_or_else(PoisonError::into_inner));
+                .take_really(&WRITING, |real| unpoisoned(real.write().map_err(Into::into)))
+                .expect("it waits for the lock");
         };
         let taken = self.lock.take(run, &WRITE, &WRITING, WRITER, site);
         let (mut held, word) = taken.expect("the step waits for the lock");
@@ -179,25 +186,50 @@ impl RawRwLock {
                 gate.word() & POISONED != 0
             });
         }
-        Raw { real: held.take_real(|| self.real.try_write()), held }
+        self.writer(held)
     }
 
     fn try_write(&self, site: Site) -> Option<Writer<'_>> {
         static TRY: Action =
             Action::new("try to write-lock", "rwlock", Access::Write).hold(Hold::Takes);
         let Some(run) = Run::current() else {
-            return unpoisoned(self.real.try_write()).map(|real| self.held_really(&WRITING, real));
+            return self.take_really(&WRITING, |real| unpoisoned(real.try_write()));
         };
-        let (mut held, _) = self.lock.take(run, &TRY, &WRITING, WRITER | READERS, site)?;
-        Some(Raw { real: held.take_real(|| self.real.try_write()), held })
+        let (held, _) = self.lock.take(run, &TRY, &WRITING, WRITER | READERS, site)?;
+        Some(self.writer(held))
     }
 
-    fn held_really<G>(&self, way: &'static Way, real: G) -> Raw<'_, G> {
-        Raw { held: self.lock.held_really(way), real: Some(real) }
+    #[inline]
+    fn writer<'a>(&'a self, mut held: Held<'a>) -> Writer<'a> {
+        let real = held.take_real(|| self.real.try_write());
+        let spare = if real.is_none() { self.take_spare() } else { None };
+        Raw { held, real, spare }
+    }
+
+    /// `None` if it has a writer. This run has the turn, so that one is lost too, and keeps all out.
+    #[cold]
+    fn take_spare(&self) -> Option<std::sync::RwLockWriteGuard<'_, ()>> {
+        loop {
+            if let Some(spare) = unpoisoned(self.spare.try_write()) {
+                return Some(spare);
+            }
+            drop(unpoisoned(self.spare.try_read())?);
+            std::thread::yield_now();
+        }
+    }
+
+    /// For a thread outside any run.
+    fn take_really<'a, G>(
+        &'a self,
+        way: &'static Way,
+        take: impl Fn(&'a std::sync::RwLock<()>) -> Option<G>,
+    ) -> Option<Raw<'a, G>> {
+        let (real, spare) = (take(&self.real)?, take(&self.spare)?);
+        Some(Raw { held: self.lock.held_really(way), real: Some(real), spare: Some(spare) })
     }
 }
 
-fn downgrade<'a>(Raw { mut held, real }: Writer<'a>, site: Site) -> Reader<'a> {
+fn downgrade<'a>(Raw { mut held, real, spare }: Writer<'a>, site: Site) -> Reader<'a> {
     static DOWNGRADE: Action = Action::new("downgrade", "rwlock", Access::Write);
     if let Some(((gate, _), run)) = held.gate.zip(Run::current()) {
         run.shielded(|| {
@@ -212,7 +244,9 @@ fn downgrade<'a>(Raw { mut held, real }: Writer<'a>, site: Site) -> Reader<'a> {
         held.lock.sharing.take(READER, || Some(()));
     }
     (held.way, held.may_poison) = (&READING, false);
-    Raw { held, real: real.map(std::sync::RwLockWriteGuard::downgrade) }
+    let spare = spare.filter(|_| held.gate.is_none());
+    let [spare, real] = [spare, real].map(|it| it.map(std::sync::RwLockWriteGuard::downgrade));
+    Raw { held, real, spare }
 }
 
 impl<T: ?Sized> Nameable for RwLock<T> {

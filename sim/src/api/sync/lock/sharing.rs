@@ -51,8 +51,9 @@ impl Sharing {
 
     /// Takes `share` of the real lock, unless a run that has ended will never give it back.
     ///
-    /// Going on without is then sound: that run's threads are never resumed, the lost share keeps
-    /// out threads outside runs, and the turn keeps out other runs.
+    /// Going on without is then sound: that run's threads are never resumed, the turn keeps out
+    /// other runs, and the lost share keeps out threads outside runs. If it is a reader's, a writer
+    /// must keep their readers out by other means.
     #[inline]
     pub fn take<G>(&self, share: u64, try_lock: impl Fn() -> Option<G>) -> Option<G> {
         loop {

@@ -22,12 +22,13 @@ pub fn install() {
         SIGNALS.map(|signal| unsafe {
             let (mut action, mut earlier): (sigaction, sigaction) = mem::zeroed();
             action.sa_sigaction = on_signal as Handler as usize;
-            // std gives each of its threads a spare stack for signals.
-            action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
-            if signal == SIGABRT {
-                // The handler may not return, which would leave the signal blocked.
-                action.sa_flags |= libc::SA_NODEFER;
-            }
+            action.sa_flags = match signal {
+                // The handler may not return, which would leave the signal blocked. It also runs the
+                // scheduler, for which the few kilobytes of the spare stack may not do.
+                SIGABRT => libc::SA_SIGINFO | libc::SA_NODEFER,
+                // std gives each of its threads a spare stack for signals.
+                _ => libc::SA_SIGINFO | libc::SA_ONSTACK,
+            };
             sigaction(signal, &action, &mut earlier);
             earlier
         })

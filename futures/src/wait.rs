@@ -112,9 +112,12 @@ impl Waiter {
             thread: Slot::full(thread::current()),
             released: AtomicBool::new(false),
         };
+        let mut watch = Watch { waiter: &waiter, futures, uncounted: None, is_over: false };
+        let watched = watch.uncounted.insert(0);
         // SAFETY: `futures` are ours, and we stay until each has reported or been withdrawn from.
-        let watched = count(futures, |word| unsafe { word.watch(waiter.hook()) });
-        let mut watch = Watch { waiter: &waiter, futures, is_over: waiter.adjust(watched) };
+        count(watch.futures, watched, |word| unsafe { word.watch(waiter.hook()) });
+        watch.is_over = waiter.adjust(*watched);
+        watch.uncounted = None;
         watch.is_over = watch.is_over || waiter.sleep(deadline);
         watch.end()
     }
@@ -161,10 +164,13 @@ impl Waiter {
     }
 }
 
-/// Keeps the waiter's frame alive while a producer may use it, even if the sleep unwinds.
+/// Keeps the waiter's frame alive while a producer may use it, even if a step unwinds, as any may in a
+/// simulated run that has failed.
 struct Watch<'a, W: Waitable> {
     waiter: &'a Waiter,
     futures: &'a mut W,
+    /// How many are watched, until that has been added to the waiter's count.
+    uncounted: Option<usize>,
     is_over: bool,
 }
 
@@ -174,9 +180,11 @@ impl<W: Waitable> Watch<'_, W> {
         if self.is_over {
             return true;
         }
-        let withdrawn = count(self.futures, |word| word.withdraw(self.waiter.hook()));
+        let mut withdrawn = 0;
+        count(self.futures, &mut withdrawn, |word| word.withdraw(self.waiter.hook()));
+        let is_due = withdrawn > 0 || self.uncounted.is_some();
         // A producer that beat us to its word is about to use the waiter, deadline or not.
-        if withdrawn == 0 || !self.waiter.adjust(withdrawn.wrapping_neg()) {
+        if !is_due || !self.waiter.adjust(self.uncounted.unwrap_or(0).wrapping_sub(withdrawn)) {
             self.waiter.sleep(None);
         }
         self.is_over = true;
@@ -190,14 +198,12 @@ impl<W: Waitable> Drop for Watch<'_, W> {
     }
 }
 
-fn count(futures: &mut impl Waitable, mut test: impl FnMut(&Word) -> bool) -> usize {
-    let mut count = 0;
+fn count(futures: &mut impl Waitable, count: &mut usize, mut test: impl FnMut(&Word) -> bool) {
     futures.each(&mut |target| {
         if let Target::Future(word) = target {
-            count += usize::from(test(word));
+            *count += usize::from(test(word));
         }
     });
-    count
 }
 
 impl<T, E> Waitable for Source<T, E> {

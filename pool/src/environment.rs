@@ -1,5 +1,6 @@
 use crate::group::Members;
 use crate::object::{Blueprint, Frame, Handle, Kind, Object};
+use crate::panic::dismiss;
 use crate::{Call, Error, Group, Outcome, Panic, Pool, Priority, Timer, Wait, Work};
 use crate::{catch, resume, unpoisoned};
 use replait::sync::{Arc, Mutex};
@@ -202,15 +203,25 @@ impl<'env> Environment<'env> {
     where
         'env: 'inner,
     {
+        /// Keeps the borrows alive even if ending the scope unwinds, as any step of a failed run may.
+        struct Unended<'a>(&'a Members);
+        impl Drop for Unended<'_> {
+            fn drop(&mut self) {
+                self.0.end_scope(true).unwrap_or_else(dismiss);
+            }
+        }
+
         let members = Arc::new(Members::for_scope());
         let env = Environment {
             settings: Settings { group: Some(Arc::clone(&members)), ..self.settings.clone() },
             on_cancel: self.on_cancel.clone(),
             invariant: PhantomData,
         };
+        let unended = Unended(&members);
         let result = catch(|| body(&env));
         let _row = trace::call(format_args!("end scope"));
         let callbacks = members.end_scope(result.is_err());
+        std::mem::forget(unended);
         resume(result.and_then(|value| callbacks.map(|()| value)))
     }
 }

@@ -115,12 +115,15 @@ impl Story {
     /// If one thread of a race heard from the other in between, that was likely meant to order it.
     fn weak_link(&mut self, earlier: usize, later: usize) {
         let (rows, threads) = (&self.rows, [earlier, later].map(|row| self.rows[row].thread));
-        let link = (earlier..later).rev().find_map(|load| {
+        let links = (earlier..later).rev().filter_map(|load| {
             let &(_, store) = rows[load].links.iter().find(|link| link.0 == Link::ReadFrom)?;
             let is_between = store > earlier && !rows[store].is_inner && !rows[load].is_inner;
             let pair = [store, load];
             (is_between && pair.map(|row| rows[row].thread) == threads).then_some(pair)
         });
+        // The latest, unless another has an ordering on one side already.
+        let is_relaxed = |row: &&usize| rows[**row].text.ends_with("(Relaxed)");
+        let link = links.min_by_key(|pair| pair.iter().filter(is_relaxed).count());
         let Some(link) = link else { return };
         self.find("Between them, these steps link the threads but do not order them:", None);
         for row in link {

@@ -78,3 +78,28 @@ fn advice_comes_only_with_what_it_is_about() {
     let is_advised = |body: fn()| failure(body).to_string().contains("Under weak memory");
     assert!(is_advised(crate::programs::relaxed_publication) && !is_advised(lost_update));
 }
+
+#[test]
+fn a_race_points_at_the_link_that_is_half_ordered() {
+    use replait::sync::atomic::Ordering::{Acquire, Relaxed};
+    struct Racy(replait::cell::UnsafeCell<()>);
+    // SAFETY: it holds no data.
+    unsafe impl Sync for Racy {}
+
+    let report = failure(|| {
+        let (racy, slot, length) = (&Racy(().into()), AtomicUsize::new(0), AtomicUsize::new(0));
+        trace::name(&length, "length");
+        thread::scope(|scope| {
+            scope.spawn(|| {
+                if length.load(Acquire) == 1 && slot.load(Relaxed) == 1 {
+                    { racy }.0.with(|_| ());
+                }
+            });
+            racy.0.with_mut(|_| ());
+            slot.store(1, Relaxed);
+            length.store(1, Relaxed);
+        });
+    })
+    .to_string();
+    assert!(report.contains("└ main: store length = 1 (Relaxed)"), "{report}");
+}

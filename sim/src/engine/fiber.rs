@@ -17,6 +17,8 @@ static LEAST_STACK_SIZE: LazyLock<usize> = LazyLock::new(|| {
 });
 /// For the simulator's own frames.
 const HEADROOM: usize = 64 << 10;
+/// Each takes two of the 65,530 memory maps that Linux allows, and without any the allocator aborts.
+const MOST_STACKS: usize = 30_000;
 
 enum Command {
     Run,
@@ -82,29 +84,36 @@ fn run_thread(run: Run, suspender: Suspender) {
 
 /// The fibers that have no thread.
 #[derive(Default)]
-#[expect(clippy::vec_box, reason = "they move at every start and end of a thread")]
-pub(super) struct Fibers(Vec<Box<Fiber>>);
+pub(super) struct Fibers {
+    #[expect(clippy::vec_box, reason = "they move at every start and end of a thread")]
+    idle: Vec<Box<Fiber>>,
+    /// These, and those that are in use or abandoned.
+    made: usize,
+}
 
 impl Fibers {
     #[inline]
     pub fn take(&mut self, stack_size: Option<usize>) -> io::Result<Box<Fiber>> {
         let size = stack_size.unwrap_or(0);
-        match self.0.iter().rposition(|fiber| fiber.stack_size >= size) {
-            Some(index) => Ok(self.0.swap_remove(index)),
-            None => Fiber::new(size),
+        match self.idle.iter().rposition(|fiber| fiber.stack_size >= size) {
+            Some(index) => Ok(self.idle.swap_remove(index)),
+            None if self.made == MOST_STACKS => {
+                Err(io::Error::other(format!("the limit is {MOST_STACKS} stacks")))
+            }
+            None => Fiber::new(size).inspect(|_| self.made += 1),
         }
     }
 
     #[inline]
     pub fn put(&mut self, fiber: Box<Fiber>) {
-        self.0.push(fiber);
+        self.idle.push(fiber);
     }
 }
 
 impl Drop for Fibers {
     fn drop(&mut self) {
         // Dropping a suspended coroutine would unwind it, which is far slower.
-        self.0.drain(..).for_each(|mut fiber| _ = fiber.coroutine.resume(Command::Retire));
+        self.idle.drain(..).for_each(|mut fiber| _ = fiber.coroutine.resume(Command::Retire));
     }
 }
 

@@ -1,5 +1,6 @@
-//! Large stacks.
+//! Large stacks, and many.
 
+use replait::sync::Barrier;
 use replait::{Sim, thread};
 use std::hint::black_box;
 
@@ -9,6 +10,15 @@ fn a_stack_that_cannot_be_had_fails_the_run() {
         drop(thread::Builder::new().stack_size(usize::MAX).spawn(|| {}));
     });
     assert!(failure.message().contains("no stack for this thread"), "{failure}");
+}
+
+#[test]
+#[ignore = "soak"]
+fn too_many_threads_fail_the_run() {
+    let outcome = Sim::new().runs(1).shrink(false).try_check(|| {
+        (0..40_000).for_each(|_| drop(thread::spawn(|| Barrier::new(2).wait())));
+    });
+    assert!(outcome.unwrap_err().message().contains("the limit is 30000 stacks"));
 }
 
 #[test]

@@ -155,8 +155,10 @@ impl World {
     /// Goes on to the next stage of the run, and returns the thread that it begins with.
     fn when_nobody_can_run(&mut self) -> Option<ThreadId> {
         if self.alive > 0 {
-            self.ask(|chooser, scene| chooser.stuck(scene));
-            self.fail(Cause::Deadlock(self.pending()));
+            if self.is_live() {
+                self.ask(|chooser, scene| chooser.stuck(scene));
+                self.fail(Cause::Deadlock(self.pending()));
+            }
             if let Some(thread) = self.unstick() {
                 return Some(thread);
             }

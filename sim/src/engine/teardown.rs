@@ -23,6 +23,8 @@ pub(super) struct Teardown {
     rounds: u32,
     /// How many threads there had been by the failure.
     threads: usize,
+    /// How many of those come after the one that was last made to unwind.
+    unstuck: usize,
     pub has_given_up: bool,
 }
 
@@ -81,7 +83,12 @@ impl World {
     /// Picks a blocked thread that will unwind when it is resumed. Children go before their parents,
     /// whose stacks they may borrow from.
     pub(super) fn unstick(&mut self) -> Option<ThreadId> {
-        let index = self.threads.iter().rposition(|thread| {
+        let Teardown { threads, unstuck, .. } = self.teardown;
+        let (late, early) = (threads..self.threads.len(), threads - unstuck);
+        // Going on from the latest pick keeps this linear.
+        let mut order = late.rev().chain((0..early).rev()).chain((early..threads).rev());
+        let index = order.find(|&index| {
+            let thread = &self.threads[index];
             let is_gone = thread.ended || thread.abandoned;
             !is_gone
                 && !thread.unwinding
@@ -89,6 +96,9 @@ impl World {
                 && thread.interruptions < INTERRUPTIONS
         });
         let thread = ThreadId(index.filter(|_| !self.teardown.has_given_up)? as u32);
+        if thread.index() < threads {
+            self.teardown.unstuck = threads - 1 - thread.index();
+        }
         self.threads[thread.index()].interrupted = true;
         self.runnable.insert(thread);
         Some(thread)

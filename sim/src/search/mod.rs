@@ -10,6 +10,7 @@ mod focus;
 mod grain;
 mod ladder;
 mod odds;
+mod patience;
 mod pct;
 mod player;
 mod portfolio;

@@ -2,9 +2,10 @@
 
 use super::grain::Grain;
 use super::ladder::{Ladder, Rung, TOP};
+use super::patience::Patience;
 use super::survey::Line;
 use super::{Chance, Scheduler};
-use crate::engine::{Access, Cover, Op, Scene, StepId, ThreadId};
+use crate::engine::{Cover, Op, Scene, StepId, ThreadId};
 
 /// A loop is looked at again after so many steps.
 const LONGEST_LEASE: StepId = 512;
@@ -69,9 +70,7 @@ pub struct Ranked<'a, R> {
     ladder: &'a mut Ladder,
     ranking: R,
     grain: Grain,
-    /// Until this step, only a yield makes a thread tired. A loop that seems to spin may be at work
-    /// on data that the engine cannot see, with a bug in one of its later turns.
-    patience: StepId,
+    patience: Patience,
     /// Whether another thread could have run at some time since the latest switch.
     has_had_rivals: bool,
     /// The latest pick. The engine's current thread may be another, if it overruled or stalled that.
@@ -79,7 +78,7 @@ pub struct Ranked<'a, R> {
 }
 
 impl<'a, R: Ranking> Ranked<'a, R> {
-    pub fn new(ladder: &'a mut Ladder, ranking: R, grain: Grain, patience: StepId) -> Self {
+    pub fn new(ladder: &'a mut Ladder, ranking: R, grain: Grain, patience: Patience) -> Self {
         ladder.clear();
         Self { ladder, ranking, grain, patience, has_had_rivals: false, picked: None }
     }
@@ -112,9 +111,8 @@ impl<R: Ranking> Scheduler for Ranked<'_, R> {
             return thread;
         }
         let holder = self.picked.and_then(|thread| Step::of(scene, thread));
-        let yields = |step: Step<'_>| step.op.action.access == Access::Hint;
-        let is_tired =
-            scene.is_tired() && (scene.steps() >= self.patience || holder.is_some_and(yields));
+        let is_tired = scene.is_tired()
+            && holder.is_some_and(|step| self.patience.is_spent(scene.steps(), step.op));
         let holder = holder.map(|step| match is_tired {
             true => (step, self.ranking.rank_tired(step.thread, chance)),
             false => (step, self.ranking.rank(step, chance)),

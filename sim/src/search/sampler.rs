@@ -4,6 +4,7 @@ use super::ambush::Ambush;
 use super::focus::Focus;
 use super::grain::Grain;
 use super::ladder::Ladder;
+use super::patience::Patience;
 use super::pct::Pct;
 use super::player::{Dice, Player};
 use super::pos::Pos;
@@ -104,8 +105,8 @@ impl Table {
     fn play(&mut self, ranking: impl Ranking, grain: Grain, execute: &mut Execute<'_>) -> Verdict {
         let Self { dice, survey, ladder, ambush } = self;
         let ranking = Focus::new(ambush.around(ranking, survey), survey, &mut dice.chance);
-        let overdue = survey.length.saturating_mul(4).saturating_add(1024);
-        let patience = if dice.chance.one_in(4) { 0 } else { survey.length };
+        let patience = Patience::draw(survey.length, &mut dice.chance);
+        let overdue = patience.overdue(survey.length);
         execute(&mut Player::new(Ranked::new(ladder, ranking, grain, patience), dice, overdue))
     }
 }

@@ -130,6 +130,24 @@ fn threads_meet_at_one_slot_of_a_table() {
 }
 
 #[test]
+fn a_spinner_gives_up() {
+    for turns in [100, 1_000] {
+        let outcome = Sim::new().shrink(false).try_check(|| {
+            let is_ready = AtomicBool::new(false);
+            let look = |_| {
+                replait::hint::spin_loop();
+                is_ready.load(SeqCst)
+            };
+            on_threads(2, |id| match id {
+                0 => is_ready.store(true, SeqCst),
+                _ => assert!((0..turns).any(look)),
+            });
+        });
+        assert!(outcome.is_err(), "no run spun {turns} times");
+    }
+}
+
+#[test]
 fn a_race_follows_long_private_work() {
     assert_found(Sim::new(), 200, |fixed| {
         let stage = AtomicUsize::new(0);

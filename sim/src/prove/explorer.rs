@@ -353,8 +353,10 @@ impl Chooser for Explorer<'_> {
         if !self.is_following() {
             return;
         }
-        let node = &self.log.nodes[self.cursor - 1];
+        let node = &mut self.log.nodes[self.cursor - 1];
         if node.done {
+            // An address differs from run to run, and a later step's operand is compared with it.
+            node.before = outcome.before;
             if (node.access, node.source) != (outcome.access, outcome.source) {
                 self.cursor -= 1;
                 self.stray();

@@ -1,8 +1,10 @@
 //! What loom reaches with so many preemptions is reached, and stale reads do not multiply the runs.
 
 use crate::{atomics, bounded, share};
-use loom::sync::atomic::{AtomicUsize, Ordering::*, fence};
+use loom::sync::atomic::{AtomicPtr, AtomicUsize, Ordering::*, fence};
 use loom::thread::yield_now;
+use std::ptr::null_mut;
+use std::rc::Rc;
 use testing::outcomes;
 
 #[test]
@@ -88,4 +90,20 @@ fn a_retry_loop_does_not_branch_on_every_write_that_it_missed() {
     });
     assert_eq!(seen, [24]);
     assert!(RUNS.load(SeqCst) < 1 << 12, "{RUNS:?} runs");
+}
+
+#[test]
+fn exchanges_race_although_their_pointers_differ_from_run_to_run() {
+    let seen = outcomes(bounded(1), || {
+        let first: *mut u8 = Box::leak(Box::new(0));
+        let take = move |slot: &AtomicPtr<u8>| {
+            slot.compare_exchange(first, null_mut(), Relaxed, Relaxed).is_ok()
+        };
+        let state = Rc::new((AtomicPtr::new(first), AtomicUsize::new(0)));
+        let child = share(&state, move |(slot, done)| done.load(Relaxed) == 0 && take(slot));
+        let has_taken = take(&state.0);
+        state.1.store(1, Relaxed);
+        (has_taken, child.join().unwrap())
+    });
+    assert_eq!(seen, [(false, true), (true, false)]);
 }

@@ -12,6 +12,8 @@ const DEFAULT_MAX_BRANCHES: usize = 1_000;
 const DEFAULT_CHECKPOINT_INTERVAL: usize = 20_000;
 /// replait takes steps where loom has no branch, as when a thread starts or unlocks.
 const STEPS_PER_BRANCH: u64 = 2;
+/// Enough steps for replait to tell a loop that waits from one that never ends.
+const LONG_RUN: u64 = 2_000_000;
 
 /// Proves `f` with the settings of [`Builder::new`].
 ///
@@ -29,8 +31,8 @@ pub fn model<F: Fn() + Sync + Send + 'static>(f: F) {
 pub struct Builder {
     /// Ignored: there is no limit on threads.
     pub max_threads: usize,
-    /// If below the default of 1,000, a run fails after twice as many steps. Otherwise runs may be
-    /// long, and a loop that never ends is reported as a livelock. From `LOOM_MAX_BRANCHES`.
+    /// A run fails after twice as many steps, but not before two million unless this is below the
+    /// default of 1,000. From `LOOM_MAX_BRANCHES`.
     pub max_branches: usize,
     /// Passes after so many runs, rounded up to a multiple of `checkpoint_interval`. From
     /// `LOOM_MAX_PERMUTATIONS`.
@@ -122,10 +124,8 @@ impl Builder {
         if let Some(bound) = self.preemption_bound {
             sim = sim.preemption_bound(bound.try_into().unwrap_or(u32::MAX));
         }
-        if self.max_branches < DEFAULT_MAX_BRANCHES {
-            sim = sim.max_steps(self.max_branches.max(1) as u64 * STEPS_PER_BRANCH);
-        }
-        sim
+        let least = if self.max_branches < DEFAULT_MAX_BRANCHES { 1 } else { LONG_RUN };
+        sim.max_steps((self.max_branches as u64).saturating_mul(STEPS_PER_BRANCH).max(least))
     }
 
     fn budget(&self) -> Budget {

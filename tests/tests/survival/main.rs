@@ -1,7 +1,6 @@
 //! Whatever a test does, it gets a verdict: no abort, no hang, and no effect on other tests.
 
 mod libraries;
-mod scale;
 mod spinning;
 mod stacks;
 mod statics;

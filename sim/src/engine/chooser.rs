@@ -32,6 +32,11 @@ pub trait Chooser {
     /// Reports what the current thread's step did, if the rules are exact.
     fn stepped(&mut self, _scene: Scene<'_>, _outcome: Outcome) {}
 
+    /// Asked after that: is the run to be discarded here?
+    fn discards(&self) -> bool {
+        false
+    }
+
     /// Reports that the threads which are left can never go on.
     fn stuck(&mut self, _scene: Scene<'_>) {}
 }

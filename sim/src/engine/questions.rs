@@ -1,7 +1,7 @@
 //! Puts questions to the chooser, and writes down the answers that differ from the default.
 
 use super::world::World;
-use super::{Chooser, Decision, Fault, Outcome, Pick, Position, Question, Scene, ThreadId};
+use super::{Cause, Chooser, Decision, Fault, Outcome, Pick, Position, Question, Scene, ThreadId};
 
 impl World {
     /// The chooser's answer, unless the run has failed.
@@ -77,7 +77,14 @@ impl World {
     pub(super) fn stepped(&mut self, outcome: Outcome) {
         if self.rules.exact {
             self.threads[self.current.index()].used_cell = false;
-            self.ask(|chooser, scene| chooser.stepped(scene, outcome));
+            let report = |chooser: &mut dyn Chooser, scene: Scene<'_>| {
+                chooser.stepped(scene, outcome);
+                chooser.discards()
+            };
+            if self.ask(report) == Some(true) {
+                self.discarded = true;
+                self.fail(Cause::StepLimit);
+            }
         }
     }
 }

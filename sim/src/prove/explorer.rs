@@ -263,9 +263,8 @@ impl<'a> Explorer<'a> {
         if waiting.is_some_and(|it| it.begins_turn && !it.has_news && !it.has_news_ahead) {
             node.postpone = Branch { allowed: true, wanted: true };
         }
-        let is_first_chance =
-            node.hold.is_none_or(|hold| self.log.nodes[hold].fate == Fate::Stalled);
-        let index = self.len() - 1;
+        let (hold, index) = (node.hold, self.len() - 1);
+        let is_first_chance = !self.log.has_tried_stalling(hold);
         self.log.nodes[index].stall = Branch {
             allowed: self.stalls
                 && self.faults < fault_budget
@@ -369,6 +368,12 @@ impl Chooser for Explorer<'_> {
         if let Some(node) = again {
             self.ending = Ending::Again(node);
         }
+    }
+
+    /// A stall that outlasts nothing is a preemption that was not counted. Such a run is harmless
+    /// to a proof, but the enumeration that tests proofs must keep to its bound.
+    fn discards(&self) -> bool {
+        !self.limits.reduction && matches!(self.ending, Ending::Redundant)
     }
 
     fn stuck(&mut self, scene: Scene<'_>) {

@@ -41,6 +41,12 @@ impl Log {
         self.holds(hold).find(|&index| index < before && self.nodes[index].fate == Fate::Postponed)
     }
 
+    /// Whether a stall of the step, at the present time, had its branch before it was held back.
+    pub fn has_tried_stalling(&self, hold: Option<Index>) -> bool {
+        let holds = self.holds(hold).map(|index| &self.nodes[index]);
+        holds.take_while(|it| it.holds_back()).any(|it| it.stall.allowed && it.stall.wanted)
+    }
+
     /// Whether something has happened that `thread`, if it was held back, waits for.
     pub fn is_released(&self, scene: Scene<'_>, thread: ThreadId, reduces: bool) -> bool {
         let Some(hold) = self.lanes[thread.index()].hold else { return true };

@@ -106,6 +106,22 @@ fn a_thread_stalls_past_a_deadline_that_another_polls_for() {
 }
 
 #[test]
+fn a_thread_stalls_past_a_deadline_that_is_set_only_if_it_is_late() {
+    let body = || {
+        let ready = AtomicBool::new(false);
+        let give_it_a_second = || {
+            if !ready.fetch_or(false, SeqCst) {
+                thread::sleep(Duration::from_secs(1));
+                assert!(ready.fetch_or(false, SeqCst));
+            }
+        };
+        beside(give_it_a_second, || _ = ready.swap(true, SeqCst));
+    };
+    needs(Fault::Stall, "stalls for", body);
+    assert!(Sim::new().weak_memory(false).try_prove(body).is_err());
+}
+
+#[test]
 fn a_spawn_fails() {
     needs(Fault::SpawnFailure, "spawn fails", || thread::spawn(|| {}).join().unwrap());
 }

@@ -19,7 +19,8 @@ use std::{ptr, sync};
 /// ```
 /// use replait::sync::Arc;
 ///
-/// let shared: Arc<dyn Fn() -> u8> = Arc::from(Box::new(|| 7) as Box<dyn Fn() -> u8>);
+/// let boxed: Box<dyn Fn() -> u8> = Box::new(|| 7);
+/// let shared: Arc<dyn Fn() -> u8> = Arc::from(boxed);
 /// assert_eq!(shared.clone()(), 7);
 /// ```
 #[repr(transparent)]

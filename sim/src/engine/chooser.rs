@@ -141,12 +141,6 @@ impl<'a> Scene<'a> {
         self.0.timers.has_deadlines()
     }
 
-    /// Whether one does that, or has read the clock and so may have a deadline of its own.
-    #[inline]
-    pub fn may_time_out(self) -> bool {
-        self.has_deadlines() || self.0.progress.watches_clock()
-    }
-
     /// A gate's word, or an atomic's newest value.
     pub fn value(self, object: ObjectId) -> u64 {
         self.0.value(object)

@@ -2,7 +2,7 @@
 
 use super::Limits;
 use super::log::{Branch, Fate, Index, Log, Node, Picked};
-use super::races::Races;
+use super::races::{Races, want_stalls};
 use super::waits::{Waiting, Waits};
 use crate::engine::{
     Access, Chooser, EXACT_STEPS, Fault, Op, Outcome, Pick, Rules, Scene, Site, ThreadId,
@@ -176,6 +176,9 @@ impl<'a> Explorer<'a> {
     fn readiness(&mut self, scene: Scene<'_>, thread: ThreadId) -> Readiness {
         let Some(op) = scene.op(thread) else { return Readiness::HeldBack };
         let waiting = self.waits.waiting(&self.log, scene, thread);
+        if self.stalls && waiting.is_some_and(|it| it.polls_clock && it.begins_turn) {
+            want_stalls(&mut self.log, thread);
+        }
         let hold = self.log.lanes[thread.index()].hold;
         let must_go = waiting.is_none_or(|it| it.has_news || it.has_news_ahead || !it.begins_turn);
         let idle = match hold.map(|hold| self.log.nodes[hold].fate) {
@@ -264,14 +267,18 @@ impl<'a> Explorer<'a> {
             node.postpone = Branch { allowed: true, wanted: true };
         }
         let (hold, index) = (node.hold, self.len() - 1);
-        let is_first_chance = !self.log.has_tried_stalling(hold);
-        self.log.nodes[index].stall = Branch {
-            allowed: self.stalls
-                && self.faults < fault_budget
-                && is_first_chance
-                && op.action.access != Access::Hint,
-            wanted: scene.may_time_out(),
-        };
+        let allowed = self.stalls
+            && self.faults < fault_budget
+            && op.action.access != Access::Hint
+            && !self.log.has_tried_stalling(hold);
+        let wanted = allowed && (scene.has_deadlines() || self.is_clock_polled(scene, thread));
+        self.log.nodes[index].stall = Branch { allowed, wanted };
+    }
+
+    /// Whether a thread other than `thread` waits in a loop that reads the clock.
+    fn is_clock_polled(&self, scene: Scene<'_>, thread: ThreadId) -> bool {
+        let polls = |it| self.waits.waiting(&self.log, scene, it).is_some_and(|it| it.polls_clock);
+        self.waits.has_waited && scene.runnable().iter().filter(|&it| it != thread).any(polls)
     }
 }
 

@@ -157,9 +157,8 @@ fn open_branches(log: &mut Log, later: &Later<'_>, found: &mut Vec<Index>) {
         _ => find_conflicts(log, later, found),
     }
     found.iter().for_each(|&index| hold_back(log, index, later.op));
-    // A thread that reads the clock may have a deadline of its own.
-    if later.op.deadline != NEVER || later.op.action.access == Access::Clock {
-        want_stalls(log, later);
+    if later.op.deadline != NEVER {
+        want_stalls(log, later.thread);
     }
 }
 
@@ -174,12 +173,12 @@ pub fn hold_back(log: &mut Log, index: Index, rival: &Op) {
     }
 }
 
-/// A step that came before a deadline was set could have stalled until then.
-fn want_stalls(log: &mut Log, later: &Later<'_>) {
-    let Some(&set_after) = log.lanes[later.thread.index()].steps.last() else { return };
-    let time = log.nodes[set_after].time;
-    for node in log.nodes[..set_after].iter_mut().rev().take_while(|node| node.time == time) {
-        node.stall.wanted |= node.done && !later.follows(node);
+/// A step that came before `thread` began to wait for a deadline could have stalled until then.
+pub fn want_stalls(log: &mut Log, thread: ThreadId) {
+    let Some(&set_after) = log.lanes[thread.index()].steps.last() else { return };
+    let (earlier, [latest, ..]) = log.nodes.split_at_mut(set_after) else { return };
+    for node in earlier.iter_mut().rev().take_while(|node| node.time == latest.time) {
+        node.stall.wanted |= node.done && !latest.clock.knows(node.clock.stamp());
     }
 }
 

@@ -121,6 +121,8 @@ pub struct Waiting {
     pub has_news: bool,
     /// Whether there is news for a later step of this turn.
     pub has_news_ahead: bool,
+    /// Whether it reads the clock, and so may have a deadline of its own.
+    pub polls_clock: bool,
 }
 
 #[derive(Default)]
@@ -166,6 +168,7 @@ impl Waits {
             begins_turn: place == 0,
             has_news: has_news(&turn[0]),
             has_news_ahead: ahead.any(has_news),
+            polls_clock: turn.iter().any(|mark| mark.key.subject == Subject::Clock),
         })
     }
 

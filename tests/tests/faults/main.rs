@@ -106,6 +106,31 @@ fn a_thread_stalls_past_a_deadline_that_another_polls_for() {
 }
 
 #[test]
+fn a_thread_stalls_past_a_polled_deadline_whoever_starts_first() {
+    let body = || {
+        let ready = AtomicBool::new(false);
+        let poll = || {
+            let start = Instant::now();
+            while !ready.load(SeqCst) {
+                assert!(start.elapsed() < Duration::from_millis(1));
+            }
+        };
+        beside(poll, || ready.store(true, SeqCst));
+    };
+    needs(Fault::Stall, "stalls", body);
+    assert!(Sim::new().weak_memory(false).try_prove(body).is_err());
+}
+
+#[test]
+fn a_look_at_the_clock_adds_no_stalls_to_a_proof() {
+    let summary = replait::prove(|| {
+        let (ready, start) = (AtomicBool::new(false), Instant::now());
+        beside(|| ready.store(true, SeqCst), || _ = (ready.load(SeqCst), start.elapsed()));
+    });
+    assert_eq!(summary.runs(), 2);
+}
+
+#[test]
 fn a_thread_stalls_past_a_deadline_that_is_set_only_if_it_is_late() {
     let body = || {
         let ready = AtomicBool::new(false);

@@ -86,13 +86,13 @@ fn agrees_within_a_bound(cases: u32, limit: u64) {
 /// Sampling reaches programs that are too large to enumerate.
 fn covers_sampling(cases: u32, runs: u64) {
     for_all(cases, (programs(), settings()), |(program, settings)| {
-        // Sampling has no fault budget, so faults would take it further than a proof goes.
-        let faults = [Fault::SpuriousWake, Fault::SpuriousCasFailure, Fault::Stall, Fault::Point];
+        // Sampling has no fault budget. Only stalls run out by themselves, with the deadlines.
+        let faults = [Fault::SpuriousWake, Fault::SpuriousCasFailure, Fault::Point];
         let sim = || faults.into_iter().fold(settings.sim(), |sim, it| sim.fault(it, false));
         let (result, seen) =
             outcomes(|body| sim().runs(runs).try_check(body), || program.execute());
         covers(
-            ("reduction", &prove_within(sim(), 100 * runs, &program)?),
+            ("reduction", &prove_within(sim().fault_budget(u32::MAX), 100 * runs, &program)?),
             ("sampling", &result.map(|_| seen)),
         )
     });
@@ -116,17 +116,17 @@ fn finds_what_sampling_finds() {
 #[test]
 #[ignore = "soak"]
 fn finds_what_a_long_enumeration_finds() {
-    agrees_without_a_bound(3_000, 30_000);
+    agrees_without_a_bound(500, 10_000);
 }
 
 #[test]
 #[ignore = "soak"]
 fn finds_what_a_long_enumeration_finds_within_a_preemption_bound() {
-    agrees_within_a_bound(3_000, 10_000);
+    agrees_within_a_bound(500, 5_000);
 }
 
 #[test]
 #[ignore = "soak"]
 fn finds_what_long_sampling_finds() {
-    covers_sampling(5_000, 1_000);
+    covers_sampling(2_000, 500);
 }

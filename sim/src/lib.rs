@@ -33,6 +33,8 @@ mod api;
 #[cfg(feature = "sim")]
 mod engine;
 #[cfg(feature = "sim")]
+mod host;
+#[cfg(feature = "sim")]
 mod memory;
 #[cfg(feature = "os")]
 pub mod os;
@@ -59,7 +61,6 @@ pub use {
     },
     engine::Fault,
     report::{Failure, FailureKind, Trace},
-    runner::{Sim, Summary, check, prove},
+    runner::{Sim, Summary, check, check_with, prove},
     search::Strategy,
-    shrink::check_with,
 };

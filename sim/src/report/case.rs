@@ -2,12 +2,12 @@
 
 use super::bridge::{listen, silence};
 use super::nondeterminism::{self, EVENTS_TAKE_STEPS, INHERITED, TOKEN_DRIFTED, UNSTEADY};
-use super::program::{Program, Record, Symptom};
 use super::token::{Owner, Token, digest};
 use super::words::count;
 use super::{Failure, FailureKind, Trace, failure::Ticket};
-use crate::engine::{Cause, Decision, Engine, Rules, Site, Verdict};
-use crate::shrink::{Recipe, shrink};
+use crate::engine::{Decision, Rules, Site};
+use crate::host::{Program, Record};
+use crate::shrink::{Found, Recipe, shrink};
 use std::cell::Cell;
 use std::path::Path;
 
@@ -17,23 +17,6 @@ const LONGEST_TOKEN: usize = 10_000;
 thread_local! {
     /// How many searches have passed in the test that runs on this OS thread.
     static PASSED: Cell<u32> = const { Cell::new(0) };
-}
-
-/// A failing run, as a search found it.
-#[derive(Debug)]
-pub struct Found {
-    pub record: Box<Record>,
-    pub symptom: Symptom,
-    /// Its number in the search, from 1.
-    pub run: u64,
-}
-
-impl Found {
-    /// Of the engine's latest run.
-    pub fn new(engine: &mut Engine, cause: Box<Cause>, run: u64) -> Self {
-        let symptom = Symptom::of(&cause);
-        Self { record: Box::new(Record::new(engine, Verdict::Failed(cause))), symptom, run }
-    }
 }
 
 /// One call of `check` or `prove`.

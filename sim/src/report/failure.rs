@@ -1,12 +1,12 @@
 //! A failure, and its report.
 
 use super::nondeterminism::USUAL_CAUSES;
-use super::program::Record;
 use super::row::Mark;
 use super::text::{Style, WIDTH, wrap};
 use super::token::digest;
 use super::{Trace, page};
 use crate::engine::{Cause, Site};
+use crate::host::Record;
 use std::fmt::{self, Write};
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};

@@ -13,7 +13,6 @@ mod findings;
 mod nondeterminism;
 mod outline;
 mod page;
-mod program;
 mod row;
 mod source;
 mod story;
@@ -27,6 +26,6 @@ pub use failure::{Failure, FailureKind};
 pub use trace::Trace;
 
 pub(crate) use bridge::silence;
-pub(crate) use case::{Case, Found};
-pub(crate) use program::{Program, Record, Symptom};
+pub(crate) use case::Case;
 pub(crate) use token::Token;
+pub(crate) use words::count;

@@ -1,10 +1,10 @@
 //! Reports for runs that did not go as they went before.
 
-use super::program::Record;
 use super::story::Story;
 use super::words::Place;
 use super::{Failure, FailureKind, Token, Trace};
 use crate::engine::{Site, ThreadId};
+use crate::host::Record;
 
 pub const USUAL_CAUSES: &str = "\
 The usual causes:

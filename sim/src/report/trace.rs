@@ -1,11 +1,11 @@
 //! The public face of a traced run.
 
 use super::outline::Line;
-use super::program::Record;
 use super::row::{Role, Row};
 use super::story::Story;
 use super::text::{self, Style};
 use super::{page, words};
+use crate::host::Record;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 use tracing::Level;

@@ -2,6 +2,7 @@
 
 use crate::engine::{Format, Site, Time};
 use std::borrow::Cow;
+use std::fmt;
 use std::sync::atomic::Ordering;
 
 /// A place in the source.
@@ -66,8 +67,8 @@ pub fn ordering(order: Ordering) -> String {
 }
 
 /// Such as "1 step" or "2 steps".
-pub fn count(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+pub fn count<N: fmt::Display + PartialEq + From<u8>>(count: N, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == N::from(1) { "" } else { "s" })
 }
 
 /// Such as "a", "a and b" or "a and 2 other threads".

@@ -1,7 +1,8 @@
 //! The calls that start a search.
 
-use super::{Plan, Sim, Summary, with_engine};
+use super::{Plan, Sim, Summary};
 use crate::api::run_main;
+use crate::host::with_engine;
 use crate::report::{Case, Failure, Trace, silence};
 use crate::search::Sampler;
 use std::panic::Location;
@@ -69,7 +70,7 @@ impl Sim {
     }
 
     #[track_caller]
-    pub(crate) fn case(&self) -> Case {
+    pub(super) fn case(&self) -> Case {
         Case::new(self.rules.clone(), self.shrink, Location::caller())
     }
 

@@ -1,12 +1,15 @@
 //! The settings that the environment may supply.
 
-use super::{Sim, say};
+use super::Sim;
+use crate::host::{ORIGIN, say};
 use crate::report::Token;
-use std::cell::Cell;
 use std::env::{self, VarError};
 use std::hash::{BuildHasher, RandomState};
 use std::sync::LazyLock;
-use std::time::Duration;
+use std::time::{Duration, Instant};
+
+pub const DEFAULT_RUNS: u64 = 10_000;
+const DEFAULT_STEPS: u64 = 1_000_000;
 
 /// Where one search starts, and how far it goes.
 #[derive(Clone, Debug)]
@@ -18,6 +21,32 @@ pub struct Plan {
     pub time: Option<Duration>,
     pub workers: usize,
     pub shard: Shard,
+}
+
+impl Plan {
+    /// The limits of a search that starts now.
+    pub fn budget(&self) -> Budget {
+        let (runs, steps) = match (self.runs, self.time) {
+            (None, None) => (DEFAULT_RUNS, DEFAULT_STEPS),
+            (runs, _) => (runs.unwrap_or(u64::MAX), u64::MAX),
+        };
+        let deadline = self.time.and_then(|time| Instant::now().checked_add(time));
+        Budget { runs, steps, deadline }
+    }
+}
+
+/// A search ends at the first of these limits that it reaches.
+#[derive(Clone, Copy)]
+pub struct Budget {
+    pub runs: u64,
+    pub steps: u64,
+    deadline: Option<Instant>,
+}
+
+impl Budget {
+    pub fn is_late(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
 }
 
 /// One of several searches that share no run.
@@ -42,19 +71,6 @@ impl Shard {
     }
 }
 
-/// What it takes to repeat a search.
-#[derive(Clone, Copy)]
-#[cfg_attr(not(unix), allow(dead_code))]
-pub struct Origin {
-    pub seed: u64,
-    pub shard: Shard,
-}
-
-thread_local! {
-    /// That of the latest search that this OS thread planned or works for, in case it crashes.
-    pub static ORIGIN: Cell<Origin> = const { Cell::new(Origin { seed: 0, shard: Shard::WHOLE }) };
-}
-
 enum Seed {
     Number(u64),
     Token(Token),
@@ -77,7 +93,7 @@ impl Sim {
             workers: self.workers.or(variable("REPLAIT_WORKERS", parse_workers)).unwrap_or(1),
             shard: self.shard.or(variable("REPLAIT_SHARD", parse_shard)).unwrap_or(Shard::WHOLE),
         };
-        ORIGIN.set(Origin { seed: plan.seed, shard: plan.shard });
+        ORIGIN.set((plan.seed, plan.shard.index, plan.shard.count));
         plan
     }
 }

@@ -1,11 +1,12 @@
 //! The calls and the settings of an exhaustive search.
 
-use super::summary::counted;
-use super::{Sim, Summary, Tally, with_engine};
+use super::{Sim, Summary, Tally};
 use crate::api::run_main;
 use crate::engine::{Engine, Verdict};
+use crate::host::with_engine;
 use crate::prove::{Limits, Proof, Stop, explore};
-use crate::report::{Failure, Found, silence};
+use crate::report::{Failure, count, silence};
+use crate::shrink::Found;
 use std::panic::Location;
 
 /// Runs `body` in every way that it can go, with the default settings of [`Sim`].
@@ -112,17 +113,17 @@ impl Sim {
         let mut tally = Tally::default();
         let quiet = silence();
         let result = with_engine(|engine| {
-            let mut count = |engine: &mut Engine, verdict: &Verdict| match verdict {
+            let mut book = |engine: &mut Engine, verdict: &Verdict| match verdict {
                 Verdict::Discarded => tally.record_discarded(engine),
                 _ => tally.record(engine),
             };
-            match explore(engine, &case.rules, &limits, site, &|| run_main(body), &mut count) {
+            match explore(engine, &case.rules, &limits, site, &|| run_main(body), &mut book) {
                 Err(Stop::Failed(cause)) => Err(Found::new(engine, cause, tally.runs + 1)),
                 other => Ok(other),
             }
         });
         drop(quiet);
-        let runs = counted(tally.runs + tally.discarded, "run");
+        let runs = count(tally.runs + tally.discarded, "run");
         match result.map_err(|found| case.explain(found, body))? {
             Ok(proof) => Ok(self.conclude(tally)?.proved(bounds(&limits, &proof))),
             Err(Stop::Strayed { step, expected }) => Err(Failure::strayed(step, expected)),
@@ -143,9 +144,9 @@ impl Sim {
 
 /// All that a proof depends on, in words.
 fn bounds(limits: &Limits, proof: &Proof) -> String {
-    let mut text = format!("at most {}", counted(limits.fault_budget.into(), "fault"));
+    let mut text = format!("at most {}", count(limits.fault_budget, "fault"));
     match limits.preemption_bound {
-        Some(bound) => text += &format!(" and {}", counted(bound.into(), "preemption")),
+        Some(bound) => text += &format!(" and {}", count(bound, "preemption")),
         None => text += " and any number of preemptions",
     }
     if limits.like_loom {
@@ -155,7 +156,7 @@ fn bounds(limits: &Limits, proof: &Proof) -> String {
         text += ", skipping the fruitless turns of loops that wait";
     }
     if proof.strayed > 0 {
-        text += &format!(", but for {} that did not repeat", counted(proof.strayed, "schedule"));
+        text += &format!(", but for {} that did not repeat", count(proof.strayed, "schedule"));
     }
     text
 }

@@ -1,10 +1,13 @@
 //! A search that also checks whether each run can be repeated.
 
-use super::{DEFAULT_RUNS, Sim, with_engine};
+use super::Sim;
+use super::plan::DEFAULT_RUNS;
 use crate::api::run_main;
 use crate::engine::{Replay, Verdict};
-use crate::report::{Failure, Found, silence};
+use crate::host::with_engine;
+use crate::report::{Failure, silence};
 use crate::search::{BATCH, Sampler};
+use crate::shrink::Found;
 use std::panic::Location;
 use std::time::Instant;
 

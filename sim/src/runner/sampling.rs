@@ -3,20 +3,18 @@
 //! Runs come in batches. A batch depends on the seed and its own number alone, and results are
 //! booked in the order of the batches. So it does not matter who runs which, or when.
 
-use super::plan::ORIGIN;
-use super::{Plan, Sim, Tally, with_engine};
+use super::plan::Budget;
+use super::{Plan, Sim, Tally};
 use crate::api::run_main;
 use crate::engine::{Engine, Site, Verdict};
-use crate::report::{Found, silence};
+use crate::host::{ORIGIN, with_engine};
+use crate::report::silence;
 use crate::search::{BATCH, Sampler};
+use crate::shrink::Found;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::sync::{Mutex, PoisonError};
 use std::thread;
-use std::time::Instant;
-
-pub const DEFAULT_RUNS: u64 = 10_000;
-pub const DEFAULT_STEPS: u64 = 1_000_000;
 
 /// More would only use up the OS's threads.
 const MAX_WORKERS: u64 = 1024;
@@ -26,8 +24,7 @@ struct Search<'a> {
     plan: &'a Plan,
     site: Site,
     body: &'a (dyn Fn() + Sync),
-    max_steps: u64,
-    deadline: Option<Instant>,
+    budget: Budget,
     next_batch: AtomicU64,
     /// No run from this one on is needed. It only ever falls.
     end: AtomicU64,
@@ -51,22 +48,18 @@ impl Sim {
         site: Site,
         body: &(dyn Fn() + Sync),
     ) -> Result<Tally, Found> {
-        let (runs, max_steps) = match (plan.runs, plan.time) {
-            (None, None) => (DEFAULT_RUNS, DEFAULT_STEPS),
-            (runs, _) => (runs.unwrap_or(u64::MAX), u64::MAX),
-        };
+        let budget = plan.budget();
         let search = Search {
             sim: self,
             plan,
             site,
             body,
-            max_steps,
-            deadline: plan.time.and_then(|time| Instant::now().checked_add(time)),
+            budget,
             next_batch: AtomicU64::new(0),
-            end: AtomicU64::new(runs),
+            end: AtomicU64::new(budget.runs),
             ledger: Mutex::default(),
         };
-        match runs.div_ceil(BATCH).min(plan.workers as u64).min(MAX_WORKERS) {
+        match budget.runs.div_ceil(BATCH).min(plan.workers as u64).min(MAX_WORKERS) {
             0 | 1 => search.work(),
             workers => search.work_together(workers),
         }
@@ -126,7 +119,7 @@ impl Search<'_> {
                     return Err(Found::new(engine, cause, run + 1));
                 }
             }
-            if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            if self.budget.is_late() {
                 self.end.store(0, SeqCst);
             }
         }
@@ -136,7 +129,7 @@ impl Search<'_> {
     fn book(&self, batch: u64, result: Result<Tally, Found>) {
         let ledger = &mut *self.ledger.lock().unwrap_or_else(PoisonError::into_inner);
         ledger.early.insert(batch, result);
-        while ledger.found.is_none() && ledger.tally.steps < self.max_steps {
+        while ledger.found.is_none() && ledger.tally.steps < self.budget.steps {
             match ledger.early.remove(&ledger.booked) {
                 Some(Ok(tally)) => ledger.tally.add(tally),
                 Some(Err(found)) => ledger.found = Some(found),

@@ -34,7 +34,7 @@ pub struct Sim {
     pub(super) strategy: Strategy,
     pub(super) labels: Vec<&'static str>,
     pub(super) seed: Option<u64>,
-    pub(crate) token: Option<Token>,
+    pub(super) token: Option<Token>,
     pub(super) runs: Option<u64>,
     pub(super) time: Option<Duration>,
     pub(super) workers: Option<usize>,

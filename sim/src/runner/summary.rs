@@ -3,7 +3,7 @@
 use super::Sim;
 use super::distinct::Distinct;
 use crate::engine::Engine;
-use crate::report::Failure;
+use crate::report::{Failure, count};
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -67,11 +67,11 @@ impl Summary {
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let about = if self.is_estimate { "about " } else { "" };
-        let behaviours = counted(self.behaviours, "distinct behaviour");
+        let behaviours = count(self.behaviours, "distinct behaviour");
         match &self.bounds {
-            Some(bounds) => write!(f, "proved in {}, with {bounds}", counted(self.runs, "run"))?,
+            Some(bounds) => write!(f, "proved in {}, with {bounds}", count(self.runs, "run"))?,
             None => {
-                write!(f, "passed {} with {about}{behaviours}", counted(self.runs, "sampled run"))?
+                write!(f, "passed {} with {about}{behaviours}", count(self.runs, "sampled run"))?
             }
         }
         if self.discarded > 0 {
@@ -79,10 +79,6 @@ impl fmt::Display for Summary {
         }
         Ok(())
     }
-}
-
-pub(super) fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// A [`Summary`] in the making.
@@ -123,16 +119,16 @@ impl Tally {
 
 impl Sim {
     /// Passes a search that found no failure, unless it did not test what it was meant to.
-    pub(crate) fn conclude(&self, tally: Tally) -> Result<Summary, Failure> {
+    pub(super) fn conclude(&self, tally: Tally) -> Result<Summary, Failure> {
         let Tally { runs, discarded, steps, behaviours, reached } = tally;
         if runs == 0 {
-            let all = counted(discarded, "run");
+            let all = count(discarded, "run");
             return Err(Failure::incomplete(format!("every run was discarded ({all} in all)")));
         }
         let missed = self.labels.iter().filter(|&label| !reached.contains_key(label));
         let missed = Vec::from_iter(missed.map(|label| format!("{label:?}")));
         if !missed.is_empty() {
-            let (labels, all) = (missed.join(" or "), counted(runs, "run"));
+            let (labels, all) = (missed.join(" or "), count(runs, "run"));
             return Err(Failure::incomplete(format!("no run reached {labels} ({all} in all)")));
         }
         let is_estimate = !behaviours.is_exact();

@@ -4,14 +4,16 @@
 //! there are few simpler schedules, `survey` tries them all instead.
 
 mod edits;
-mod inputs;
+mod found;
+mod recipe;
 mod route;
 mod schedule;
 mod survey;
 #[cfg(test)]
 mod tests;
 
-pub use inputs::{Recipe, check_with};
+pub use found::Found;
+pub use recipe::Recipe;
 pub use schedule::shrink;
 
 use proptest::strategy::ValueTree;
@@ -19,14 +21,14 @@ use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
 /// What came of trying a simpler value.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Trial {
+pub enum Trial {
     StillFails,
     Lost,
     OutOfBudget,
 }
 
 /// Puts ever simpler values of `tree` on trial. Returns whether it got to the end of them.
-fn minimise<T: ValueTree>(tree: &mut T, mut try_out: impl FnMut(&mut T) -> Trial) -> bool {
+pub fn minimise<T: ValueTree>(tree: &mut T, mut try_out: impl FnMut(&mut T) -> Trial) -> bool {
     let mut has_more = tree.simplify();
     while has_more {
         has_more = match try_out(tree) {

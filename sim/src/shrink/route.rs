@@ -5,7 +5,7 @@
 
 use super::edits::Witness;
 use crate::engine::{Chooser, Decision, Pick, Question, Replay, Scene, Schedule, ThreadId};
-use crate::report::Record;
+use crate::host::Record;
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeSet, VecDeque};
 

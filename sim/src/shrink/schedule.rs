@@ -1,11 +1,12 @@
 //! Shrinks a schedule to the fewest departures from the default that keep its failure.
 
 use super::edits::{Edit, Witness};
+use super::found::{Found, Symptom};
 use super::route::{Guide, Route};
 use super::survey::survey;
 use super::{Trial, minimise, tree_source};
-use crate::engine::{Rules, Schedule};
-use crate::report::{FailureKind, Found, Program, Symptom};
+use crate::engine::{Cause, Rules, Schedule};
+use crate::host::Program;
 use proptest::strategy::{NewTree, Strategy, ValueTree};
 use proptest::test_runner::TestRunner;
 
@@ -28,7 +29,7 @@ pub fn shrink(program: Program<'_>, rules: &Rules, found: &Found) -> Option<Shru
     let (symptom, schedule, steps) = (&found.symptom, &found.record.schedule, found.record.steps);
     let within = |rules: &Rules| shrink_within(program, rules, symptom, schedule);
     let mut hasty = rules.clone();
-    if symptom.kind != FailureKind::Livelock {
+    if !matches!(found.record.cause(), Some(Cause::Livelock { .. })) {
         // An edit that makes the run far longer is not a simplification.
         hasty.max_steps = rules.max_steps.min(steps.saturating_mul(4).saturating_add(10_000));
         return within(&hasty);

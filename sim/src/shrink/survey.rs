@@ -4,11 +4,12 @@
 //! happened to fail in. So a small program gets the same report from every seed and strategy.
 
 use super::edits::Witness;
+use super::found::Symptom;
 use super::route::{Guide, Route};
 use super::schedule::STEPS_PER_RUN;
 use crate::engine::{Chooser, Decision, Pick, Position, Question, Rules};
 use crate::engine::{Scene, Schedule, ThreadId};
-use crate::report::{Program, Symptom};
+use crate::host::Program;
 
 /// In steps. A level that is not expected to fit in what is left is not begun.
 const BUDGET: u64 = 3_000_000;

@@ -4,7 +4,7 @@ use super::schedule::whittle;
 use super::survey::survey;
 use crate::Sim;
 use crate::engine::Rules;
-use crate::report::Program;
+use crate::host::Program;
 use crate::sync::Mutex;
 use crate::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use proptest::collection::vec;

@@ -1,8 +1,7 @@
 //! Prints the seed when a run kills the process, as a stack overflow does.
 
-use super::host::BUSY;
-use super::plan::{ORIGIN, Origin, Shard};
 use super::watchdog::Post;
+use super::{BUSY, ORIGIN};
 use crate::engine::Run;
 use libc::{SIGABRT, SIGBUS, SIGSEGV, c_int, c_void, sigaction, siginfo_t};
 use std::io::{self, Cursor, Write};
@@ -70,10 +69,10 @@ fn describe(text: &mut impl Write, post: &Post, signal: c_int) -> io::Result<()>
         _ => "hit a stack overflow or a bad pointer",
     };
     writeln!(text, "\nreplait: {} {how} in run {}", post.name, post.runs())?;
-    let Origin { seed, shard } = ORIGIN.get();
+    let (seed, shard, shards) = ORIGIN.get();
     write!(text, "to repeat the search: SEED={seed}")?;
-    if shard != Shard::WHOLE {
-        write!(text, " REPLAIT_SHARD={}/{}", shard.index, shard.count)?;
+    if shards > 1 {
+        write!(text, " REPLAIT_SHARD={shard}/{shards}")?;
     }
     // A worker's name is its test's and a remark.
     match post.name.split(' ').next() {

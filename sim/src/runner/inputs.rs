@@ -1,54 +1,17 @@
 //! Searches over generated inputs, and shrinks an input together with its schedule.
 
-use super::{Trial, minimise, shrink, tree_source};
-use crate::report::{Case, Failure, Found, silence};
-use crate::runner::{DEFAULT_RUNS, DEFAULT_STEPS, Plan, Sim, Summary, Tally};
+use super::plan::Budget;
+use super::{Plan, Sim, Summary, Tally};
+use crate::report::{Case, Failure, silence};
+use crate::shrink::{Found, Recipe, Trial, minimise, shrink};
 use proptest::strategy::{Strategy, ValueTree};
+use proptest::test_runner::Reason;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
-use std::time::Instant;
 
 /// The searches for simpler inputs stop after so many steps in all, or so many inputs.
 const SHRINKING_STEPS: u64 = 50_000_000;
 const SHRINKING_INPUTS: u16 = 10_000;
-
-/// How to make an input again.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Recipe {
-    pub seed: u64,
-    /// How many candidates in a row still failed, then how many did not, and so on.
-    pub moves: Vec<u16>,
-}
-
-impl Recipe {
-    fn note(&mut self, still_fails: bool) {
-        while self.moves.len().is_multiple_of(2) == still_fails || self.moves.is_empty() {
-            self.moves.push(0);
-        }
-        self.moves.last_mut().into_iter().for_each(|count| *count += 1);
-    }
-
-    fn tree<S: Strategy>(&self, inputs: &S) -> Result<S::Tree, Failure> {
-        let tree = inputs.new_tree(&mut tree_source(self.seed));
-        tree.map_err(|reason| Failure::incomplete(format!("no input could be made: {reason}")))
-    }
-
-    fn cook<S: Strategy>(&self, inputs: &S) -> Result<S::Value, Failure> {
-        let mut tree = self.tree(inputs)?;
-        let mut input = tree.current();
-        let trials = [Trial::StillFails, Trial::Lost].into_iter().cycle().zip(&self.moves);
-        let mut trials =
-            trials.flat_map(|(trial, &count)| std::iter::repeat_n(trial, count.into()));
-        minimise(&mut tree, |tree| {
-            let trial = trials.next().unwrap_or(Trial::OutOfBudget);
-            if trial == Trial::StillFails {
-                input = tree.current();
-            }
-            trial
-        });
-        Ok(input)
-    }
-}
 
 /// Like [`check`](crate::check), with inputs from a proptest strategy. A failure's input and its
 /// schedule are shrunk together, and its token replays both.
@@ -130,7 +93,7 @@ impl<S: Strategy<Value: Clone + Sync>, F: Fn(S::Value) + Sync> InputSearch<'_, S
         let from_seed = self.plan.token.as_ref().filter(|token| self.case.may_own(token));
         let Some(token) = self.sim.token.as_ref().or(from_seed) else { return Ok(()) };
         let recipe = token.input.clone().unwrap_or(Recipe { seed: 0, moves: Vec::new() });
-        let input = recipe.cook(&self.inputs)?;
+        let input = recipe.cook(&self.inputs).map_err(no_input)?;
         self.case.input = Some((format!("{input:?}"), recipe));
         let body = || (self.body)(input.clone());
         match self.sim.token {
@@ -145,22 +108,17 @@ impl<S: Strategy<Value: Clone + Sync>, F: Fn(S::Value) + Sync> InputSearch<'_, S
     }
 
     fn sample(&mut self) -> Result<Summary, Failure> {
-        let (runs, steps) = match (self.plan.runs, self.plan.time) {
-            (None, None) => (DEFAULT_RUNS, DEFAULT_STEPS),
-            (runs, _) => (runs.unwrap_or(u64::MAX), u64::MAX),
-        };
-        let deadline = self.plan.time.and_then(|time| Instant::now().checked_add(time));
+        let budget @ Budget { runs, steps, .. } = self.plan.budget();
         let mut seeds = ChaCha8Rng::seed_from_u64(self.plan.seed);
         seeds.set_stream(self.plan.shard.index.into());
         let mut tally = Tally::default();
         for nth in 0_u64.. {
             let done = tally.runs + tally.discarded;
-            let is_late = nth > 0 && deadline.is_some_and(|deadline| Instant::now() >= deadline);
-            if done >= runs || tally.steps >= steps || is_late {
+            if done >= runs || tally.steps >= steps || (nth > 0 && budget.is_late()) {
                 break;
             }
             let recipe = Recipe { seed: seeds.next_u32().into(), moves: Vec::new() };
-            let tree = recipe.tree(&self.inputs)?;
+            let tree = recipe.tree(&self.inputs).map_err(no_input)?;
             // However soon the budget ends, there were a few times more inputs than runs of each.
             match self.search(&tree.current(), recipe.seed, (nth / 4 + 1).min(runs - done)) {
                 Ok(more) => tally.add(more),
@@ -240,4 +198,8 @@ impl<S: Strategy<Value: Clone + Sync>, F: Fn(S::Value) + Sync> InputSearch<'_, S
             }
         }
     }
+}
+
+fn no_input(reason: Reason) -> Failure {
+    Failure::incomplete(format!("no input could be made: {reason}"))
 }

@@ -1,4 +1,4 @@
-//! All the platform code. It is written against std and knows nothing of the simulator.
+//! Each platform's futex and pipe. They are written against std and know nothing of the simulator.
 
 #[cfg_attr(any(target_os = "linux", target_os = "android"), path = "futex_linux.rs")]
 #[cfg_attr(not(any(target_os = "linux", target_os = "android")), path = "futex_portable.rs")]

@@ -1,7 +1,8 @@
 //! [`std::sync::atomic`]. In a run, a load may read any store that its ordering allows.
 //!
 //! A run keeps an atomic's stores to itself: it starts from the value that the atomic has outside
-//! runs, and leaves that as it is.
+//! runs, and leaves that as it is. So `unsafe` code that relies on atomics is sound only on values
+//! that no other run or real thread uses.
 //!
 //! ```
 //! use replait::sync::atomic::{AtomicUsize, Ordering::Relaxed};

@@ -53,7 +53,8 @@ impl Sharing {
     ///
     /// Going on without is then sound: that run's threads are never resumed, the turn keeps out
     /// other runs, and the lost share keeps out threads outside runs. If it is a reader's, a writer
-    /// must keep their readers out by other means.
+    /// must keep their readers out by other means. The program must not have carried the guard, or
+    /// a reference from it, out of that run.
     #[inline]
     pub fn take<G>(&self, share: u64, try_lock: impl Fn() -> Option<G>) -> Option<G> {
         loop {

@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 /// [`std::sync::OnceLock`].
 ///
 /// Each run finds it empty, unless it was given a value outside a run by [`set`](Self::set), `from`
-/// or `clone`. A value that a run puts in it is dropped with that run, so no reference to such a
-/// value may be kept beyond the run.
+/// or `clone`. A value that a run puts in it is dropped with that run, even if the cell was leaked.
+/// So no reference to such a value may be kept beyond the run, and a leaked cell's must not borrow.
 ///
 /// ```
 /// static ANSWER: replait::sync::OnceLock<u8> = replait::sync::OnceLock::new();
@@ -118,7 +118,8 @@ impl<T> OnceLock<T> {
 
     fn value(&self, run: Run) -> Option<&T> {
         // SAFETY: only this cell puts values under its key, so this is a `T`. It stays until the cell
-        // is borrowed exclusively or the run's threads have ended.
+        // is borrowed exclusively or the run's threads have ended. No lifetime can say the latter, so
+        // the type's documentation asks it of the program.
         values::get(run, &self.steps.0).map(|value| unsafe { value.cast().as_ref() })
     }
 }

@@ -77,6 +77,7 @@ impl Values {
                 let Some((_, erased)) = self.by_cell.borrow_mut().remove(key) else { continue };
                 // std never drops a static, so a destructor that objects has found no bug.
                 // SAFETY: the table owned the box, and the threads that borrowed from it have ended.
+                // Its cell is still alive, or else was leaked, and then the value must not borrow.
                 let _ = catch_unwind(AssertUnwindSafe(|| unsafe { (erased.free)(erased.value) }));
             }
         }

@@ -152,7 +152,8 @@ impl<'a> Explorer<'a> {
             self.races.add_pending(&mut self.log, scene);
             return Err(Ending::Redundant);
         }
-        let next = scene.default_next();
+        // The default schedule would take many turns to see that only time can help.
+        let next = if scene.has_deadlines() { None } else { scene.default_next() };
         let thread = next.or(scene.runnable().iter().next()).unwrap_or(current);
         let Some(op) = scene.op(thread) else { return Err(Ending::Redundant) };
         let node = self.log.push(thread, op, scene.now(), ages_before);

@@ -18,9 +18,6 @@ pages! {
     Pool = "docs/pool.md",
     Prove = "docs/prove.md",
     Reports = "docs/reports.md",
+    Search = "docs/search.md",
     Std = "docs/std.md",
 }
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/search.md")]
-struct Search;

@@ -3,7 +3,7 @@
 use replait_pool::{Pool, Priority};
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::sync::mpsc;
+use std::sync::{Arc, Barrier, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -50,10 +50,13 @@ fn memory_follows_what_is_outstanding() {
         let pool = builder.keep_alive(Duration::from_millis(10)).build().unwrap();
         for priority in [Priority::Normal, Priority::Low] {
             leaves_little_behind(|| {
-                let ((release, held), env) = (mpsc::channel(), pool.env().priority(priority));
-                pool.post(move || held.recv().unwrap()).unwrap();
+                let (gate, env) = (Arc::new(Barrier::new(2)), pool.env().priority(priority));
+                let held = Arc::clone(&gate);
+                pool.post(move || _ = (held.wait(), held.wait())).unwrap();
+                // A worker that came late would take part of the burst, in a queue small enough to keep.
+                gate.wait();
                 (0..20_000).for_each(|_| env.post(|| ()).unwrap());
-                release.send(()).unwrap();
+                gate.wait();
             });
         }
         pool.join().unwrap();

@@ -3,6 +3,9 @@
 //! A gate keeps out only the threads of its own run, so whoever holds it holds the real lock too.
 //! Two runs that each hold one real lock could wait for each other's, so a run that uses a lock
 //! which another run used first waits for its turn, and keeps the turn until it ends.
+//!
+//! The first run takes no turn, or every run with a lock of its own would. So it can still deadlock
+//! with another, if it holds that lock while it waits for the turn and the other wants the lock.
 
 use super::{READERS, WRITER};
 use crate::api::lock;

@@ -219,6 +219,10 @@ fn waits_take_none() {
     // std makes a thread's handle on first use.
     drop(replait::thread::current());
     let moment = Duration::from_millis(1);
+    // Where the futex is not the kernel's, its table grows on first use too.
+    if !cfg!(target_os = "linux") {
+        assert!(!(group.wait_for(moment) || wait_for(&event, moment)));
+    }
     assert!(!allocates(0, || wait_for(&mut futures, moment)));
     assert!(!allocates(0, || wait_until(&mut futures, Instant::now() + moment)));
     assert!(!allocates(0, || group.wait_for(moment) || wait_for(&event, moment)));

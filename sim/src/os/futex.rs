@@ -7,8 +7,8 @@ use std::time::Duration;
 
 /// A 32-bit atomic word that threads can sleep on.
 ///
-/// This is the kernel's futex on Linux, and a queue of parked threads elsewhere. Waiting and waking
-/// order no memory: the word's own operations must do that.
+/// This is the kernel's futex on Linux. Elsewhere it is a table of parked threads, which allocates
+/// when it grows. Waiting and waking order no memory: the word's own operations must do that.
 ///
 /// ```
 /// use replait::{os::Futex, sync::atomic::Ordering, thread};

@@ -164,6 +164,11 @@ impl<'a> Scene<'a> {
         self.0.memory.offers_no_more(thread, slot, write.age, other.age)
     }
 
+    /// Whether a SeqCst fence happens before `thread`'s announced step.
+    pub fn follows_seq_cst_fence(self, thread: ThreadId) -> bool {
+        self.0.memory.follows_seq_cst_fence(thread)
+    }
+
     /// Where in the schedule `question`, which is being asked about `thread`, stands.
     #[inline]
     pub fn position(self, thread: ThreadId, question: Question) -> Position {

@@ -66,6 +66,11 @@ impl Memory {
         both.is_some_and(|(own, other)| own.is_within(other, self.clock(thread)))
     }
 
+    /// Whether a SeqCst fence of the exact model happens before `thread`'s next step.
+    pub fn follows_seq_cst_fence(&self, thread: ThreadId) -> bool {
+        self.graph.has_fence_before(self.clock(thread))
+    }
+
     /// The writes that `thread` may use for `request`, newest first.
     pub fn candidates(
         &self,

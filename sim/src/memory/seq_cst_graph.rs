@@ -101,9 +101,13 @@ impl Graph {
         follows.then_some(previous.series)
     }
 
+    pub fn has_fence_before(&self, clock: &Clock) -> bool {
+        self.first_fences.reaches(clock)
+    }
+
     /// Whether the order stays free of cycles if the thread with `clock` makes `attempt`.
     pub fn allows(&self, atomics: &[History], clock: &Clock, attempt: Attempt) -> bool {
-        let follows_fence = self.first_fences.reaches(clock);
+        let follows_fence = self.has_fence_before(clock);
         if !follows_fence && !attempt.seq_cst {
             return true;
         }

@@ -203,7 +203,7 @@ impl<'a> Explorer<'a> {
             let is_fruitless = Some(write.value) == old_value && !may_be_stale;
             !is_fruitless || (write.age == 0 && must_go)
         }));
-        if self.log.like_loom && ages.len() > 1 {
+        if (self.limits.reduction || self.log.like_loom) && ages.len() > 1 {
             self.log.thin_out(scene, thread, op, &mut ages);
         }
         if let Some(postponed) = self.log.postponement(hold, Index::MAX) {

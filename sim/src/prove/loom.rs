@@ -14,10 +14,6 @@
 //! would branch on every write that it has missed, whatever the bound.
 //!
 //! **A notification wakes the thread that has waited longest.**
-//!
-//! One reduction loses nothing, but is sound only because loom's fences are not SeqCst's. Of two
-//! writes with the same value, a read below SeqCst takes only the older if that offers no more to
-//! acquire. It then has every option and every race that the newer would have left it.
 
 use super::log::{Index, Log, Node};
 use super::races::hold_back;
@@ -48,36 +44,11 @@ impl Log {
         latest.any(|&index| !own.clock.knows(self.nodes[index].clock.stamp()))
     }
 
-    /// Drops those of `writes`, newest first, that `thread`'s announced `op` need not read.
-    pub fn thin_out(
-        &mut self,
-        scene: Scene<'_>,
-        thread: ThreadId,
-        op: &Op,
-        writes: &mut Vec<Candidate>,
-    ) {
-        let only_reads = |write: &Candidate| !op.request.writes_over(write.value);
-        let mut oldest = writes.len();
-        for place in (0..writes.len()).rev() {
-            let write = writes[place];
-            let stands_in = |older: &Candidate| {
-                older.value == write.value && scene.offers_no_more(thread, *older, write)
-            };
-            if only_reads(&write) {
-                if op.request.failure != SeqCst && writes[oldest..].iter().any(stands_in) {
-                    continue;
-                }
-                if write.age > 0
-                    && let Some(hider) = self.hider(thread, op, write.step)
-                {
-                    self.race_with_hider(hider, thread, op);
-                    continue;
-                }
-            }
-            oldest -= 1;
-            writes[oldest] = write;
-        }
-        writes.drain(..oldest);
+    /// Whether `op`, which `thread` has announced, cannot read `write`. If so, it races with what
+    /// hides that.
+    pub fn rules_out(&mut self, thread: ThreadId, op: &Op, write: Candidate) -> bool {
+        let hider = (self.like_loom && write.age > 0).then(|| self.hider(thread, op, write.step));
+        hider.flatten().inspect(|&hider| self.race_with_hider(hider, thread, op)).is_some()
     }
 
     /// The first write that hides that of `source` from `op`, which `thread` has announced.

@@ -20,6 +20,7 @@ mod holds;
 mod log;
 mod loom;
 mod races;
+mod reads;
 mod waits;
 
 use crate::engine::{Cause, Engine, Rules, Site, Verdict};

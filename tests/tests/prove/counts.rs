@@ -76,3 +76,11 @@ fn clones_and_drops_do_not_multiply_the_search() {
         drop(x.clone());
     });
 }
+
+#[test]
+fn a_load_tries_one_of_several_equal_writes() {
+    assert_executions::<AtomicUsize>(2, 2, |x, id| match id {
+        1 => (0..10).for_each(|_| x.store(1, Relaxed)),
+        _ => _ = x.load(Relaxed),
+    });
+}

@@ -1,0 +1,38 @@
+//! The writes that a read need not try.
+//!
+//! Of two writes with the same value, a read takes only the older if that offers no more to acquire.
+//! It then has every option and every race that the newer would have left it. This does not hold for
+//! a read that is SeqCst or comes after a SeqCst fence, which the older write puts earlier in that order.
+
+use super::log::Log;
+use crate::engine::{Op, Scene, ThreadId};
+use crate::memory::Candidate;
+use std::sync::atomic::Ordering::SeqCst;
+
+impl Log {
+    /// Drops those of `writes`, newest first, that `thread`'s announced `op` need not read.
+    pub fn thin_out(
+        &mut self,
+        scene: Scene<'_>,
+        thread: ThreadId,
+        op: &Op,
+        writes: &mut Vec<Candidate>,
+    ) {
+        let is_free = op.request.failure != SeqCst && !scene.follows_seq_cst_fence(thread);
+        let mut oldest = writes.len();
+        for place in (0..writes.len()).rev() {
+            let write = writes[place];
+            let stands_in = |older: &Candidate| {
+                older.value == write.value && scene.offers_no_more(thread, *older, write)
+            };
+            let is_needless = !op.request.writes_over(write.value)
+                && ((is_free && writes[oldest..].iter().any(stands_in))
+                    || self.rules_out(thread, op, write));
+            if !is_needless {
+                oldest -= 1;
+                writes[oldest] = write;
+            }
+        }
+        writes.drain(..oldest);
+    }
+}

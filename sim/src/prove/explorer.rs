@@ -126,12 +126,10 @@ impl<'a> Explorer<'a> {
             self.log.lanes.resize_with(scene.threads(), Default::default);
         }
         let (current, ages_before) = (scene.current(), self.log.ages.len());
-        let others = scene.runnable().iter().filter(|&thread| thread != current);
         let (mut is_held_back, mut is_unlucky) = (false, false);
         let yielder = self.log.yielder(scene).filter(|&it| scene.runnable().contains(it));
-        let threads =
-            scene.runnable().contains(current).then_some(current).into_iter().chain(others);
-        for thread in threads.filter(|&thread| Some(thread) != yielder).chain(yielder) {
+        let mut tried = None;
+        while let Some(thread) = self.log.next_in_order(scene, &mut tried) {
             let jumps_queue = Some(thread) == yielder && is_held_back;
             if jumps_queue && !self.may_jump_queue(scene, thread) {
                 break;
@@ -243,8 +241,11 @@ impl<'a> Explorer<'a> {
             && self.log.latest_of(thread).is_some_and(|latest| latest.frozen);
         let has_rival = (scene.runnable().iter())
             .any(|other| other != thread && self.log.is_released(scene, other, reduction));
+        let yielder = self.log.yielder(scene);
 
         let node = self.log.push(thread, op, scene.now(), ages);
+        node.yielder = yielder;
+        node.is_at_bound = preemption_bound.is_some_and(|most| node.preemptions >= most);
         node.stretch = stretch.unwrap_or(node.stretch);
         if in_frozen_turn {
             node.frozen = true;
@@ -254,9 +255,7 @@ impl<'a> Explorer<'a> {
         self.waited = 0;
         let is_wait = waiting.is_some_and(|waiting| waiting.begins_turn);
         node.preempts = stretch.is_some() && !is_wait;
-        let is_within_bound =
-            !node.preempts || preemption_bound.is_none_or(|most| node.preemptions < most);
-        let may_switch = has_rival && is_within_bound;
+        let may_switch = has_rival && !(node.preempts && node.is_at_bound);
         if reduction {
             node.postpone.allowed = may_switch && (preemption_bound.is_none() || stretch.is_some());
             node.defer.allowed = may_switch && preemption_bound.is_some() && stretch.is_none();

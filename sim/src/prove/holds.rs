@@ -32,7 +32,7 @@ impl Node {
 
 impl Log {
     /// The nodes that held a step back, from `hold` to the first.
-    fn holds(&self, hold: Option<Index>) -> impl Iterator<Item = Index> {
+    pub fn holds(&self, hold: Option<Index>) -> impl Iterator<Item = Index> {
         std::iter::successors(hold, |&index| self.nodes[index].hold)
     }
 

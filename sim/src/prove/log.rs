@@ -64,6 +64,10 @@ pub struct Node {
     pub preempts: bool,
     /// How many preemptions came before.
     pub preemptions: u32,
+    /// Whether the bound allows no more of them.
+    pub is_at_bound: bool,
+    /// The thread that has to give way here.
+    pub yielder: Option<ThreadId>,
     /// The node at which its thread began this stretch of running.
     pub stretch: Index,
     /// Where the steps are that raced with the stretch which begins here.
@@ -105,6 +109,8 @@ impl Default for Node {
             defer: Branch::default(),
             preempts: false,
             preemptions: 0,
+            is_at_bound: false,
+            yielder: None,
             stretch: 0,
             rivals: Vec::new(),
             frozen: false,

@@ -3,6 +3,10 @@
 //! **A yield gives way.** Another thread takes a step before the yielder does, if one can. The
 //! yield's own step stands for the return from it, and so begins a stretch of running.
 //!
+//! **A yielder starves nobody.** Since its turns alternate with other threads' steps, a loop could
+//! keep one step out for ever, with a branch at every turn. So a step is held back for a thread
+//! through only so many of its yields.
+//!
 //! **Some reads are never stale.** A newer write *hides* an older one from
 //!
 //! - a compare-exchange that fails, if it is a read-modify-write of the older one,
@@ -21,6 +25,11 @@ use crate::engine::{Access, Op, Scene, StepId, ThreadId};
 use crate::memory::Candidate;
 use std::sync::atomic::Ordering::SeqCst;
 
+/// Through so many of a thread's yields, a step can be held back for it.
+const MOST_TURNS: usize = 12;
+/// The same where loom has no branch: that thread has just yielded, or the preemptions are spent.
+const FEW_TURNS: usize = 2;
+
 /// A step that only reads the write of `source`.
 struct Read<'a> {
     thread: ThreadId,
@@ -30,6 +39,9 @@ struct Read<'a> {
     hinted: Option<Index>,
 }
 
+/// A thread's place in the order in which threads are tried.
+pub type Rank = (Index, ThreadId);
+
 impl Log {
     /// The thread that has announced a yield, if none has taken a step since.
     pub fn yielder(&self, scene: Scene<'_>) -> Option<ThreadId> {
@@ -37,11 +49,41 @@ impl Log {
         Some(scene.current()).filter(|&it| self.like_loom && scene.op(it).is_some_and(yields))
     }
 
+    /// The runnable thread to try after the one with the rank `tried`. The current one is first unless
+    /// it yields, and then come those whose latest yields are longest ago.
+    #[inline]
+    pub fn next_in_order(&self, scene: Scene<'_>, tried: &mut Option<Rank>) -> Option<ThreadId> {
+        let (current, yielder) = (scene.current(), self.yielder(scene));
+        let rank = |thread: ThreadId| {
+            let hinted = || self.latest_of(thread).filter(|_| self.like_loom)?.spin.hinted;
+            match thread == current {
+                true => (if yielder.is_some() { Index::MAX } else { 0 }, thread),
+                false => (hinted().map_or(1, |hint| hint + 2), thread),
+            }
+        };
+        if tried.is_none() && yielder.is_none() && scene.runnable().contains(current) {
+            *tried = Some(rank(current));
+        } else {
+            *tried = scene.runnable().iter().map(rank).filter(|&it| Some(it) > *tried).min();
+        }
+        tried.map(|(_, thread)| thread)
+    }
+
     /// Whether another thread has taken a step that could as well have come after `yielder`'s yield.
     pub fn could_have_given_way(&self, yielder: ThreadId) -> bool {
         let Some(own) = self.latest_of(yielder) else { return false };
         let mut latest = self.lanes.iter().filter_map(|lane| lane.steps.last());
         latest.any(|&index| !own.clock.knows(self.nodes[index].clock.stamp()))
+    }
+
+    /// Whether the step at `index` has been held back through enough of `rival`'s yields.
+    pub fn would_starve(&self, index: Index, rival: ThreadId) -> bool {
+        let Node { hold, yielder, is_at_bound, .. } = self.nodes[index];
+        let Some(first) = self.holds(hold).last().filter(|_| self.like_loom) else { return false };
+        let yields =
+            |node: &&Node| node.done && node.thread == rival && node.access == Access::Hint;
+        let most = if yielder == Some(rival) || is_at_bound { FEW_TURNS } else { MOST_TURNS };
+        self.nodes[first..index].iter().filter(yields).count() >= most
     }
 
     /// Whether `op`, which `thread` has announced, cannot read `write`. If so, it races with what
@@ -69,7 +111,7 @@ impl Log {
     fn race_with_hider(&mut self, hider: Index, thread: ThreadId, op: &Op) {
         let stamp = self.nodes[hider].clock.stamp();
         if !self.latest_of(thread).is_some_and(|latest| latest.clock.knows(stamp)) {
-            hold_back(self, hider, op);
+            hold_back(self, hider, thread, op);
         }
     }
 

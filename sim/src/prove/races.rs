@@ -130,7 +130,7 @@ impl Races {
     /// destructor's, or one that gains from what the drop acquired. That step has now come.
     fn settle_last_drops(&mut self, log: &mut Log) {
         while let Some(last) = self.last_drops.pop() {
-            let Node { op, time, hold, previous_on_object, .. } = log.nodes[last];
+            let Node { thread, op, time, hold, previous_on_object, .. } = log.nodes[last];
             let mut met = ThreadSet::default();
             let drops =
                 log.back_from(previous_on_object).filter(|it| it.1.access == Access::CountDown);
@@ -141,7 +141,7 @@ impl Races {
                     is_woken_without(log, previous_on_object, postponed, index)
                 });
                 if node.time == time && is_free && !self.clock.knows(node.clock.stamp()) {
-                    hold_back(log, index, &op);
+                    hold_back(log, index, thread, &op);
                 }
             }
             latest.iter().for_each(|&index| self.clock.join(&log.nodes[index].clock));
@@ -156,16 +156,19 @@ fn open_branches(log: &mut Log, later: &Later<'_>, found: &mut Vec<Index>) {
         Class::Weak => find_missed_reads(log, later, found),
         _ => find_conflicts(log, later, found),
     }
-    found.iter().for_each(|&index| hold_back(log, index, later.op));
+    found.iter().for_each(|&index| hold_back(log, index, later.thread, later.op));
     if later.op.deadline != NEVER {
         want_stalls(log, later.thread);
     }
 }
 
-pub fn hold_back(log: &mut Log, index: Index, rival: &Op) {
-    let node = &mut log.nodes[index];
-    node.postpone.wanted = true;
-    let stretch = node.stretch;
+/// Opens the branches on which `thread`'s step `rival` comes before that of the node at `index`.
+pub fn hold_back(log: &mut Log, index: Index, thread: ThreadId, rival: &Op) {
+    log.nodes[index].postpone.wanted |= !log.would_starve(index, thread);
+    let stretch = log.nodes[index].stretch;
+    if log.would_starve(stretch, thread) {
+        return;
+    }
     let stretch = &mut log.nodes[stretch];
     if stretch.defer.allowed && !stretch.rivals.iter().any(|&it| std::ptr::eq(it, rival.site)) {
         stretch.defer.wanted = true;

@@ -107,3 +107,24 @@ fn exchanges_race_although_their_pointers_differ_from_run_to_run() {
     });
     assert_eq!(seen, [(false, true), (true, false)]);
 }
+
+#[test]
+fn loops_that_yield_to_each_other_do_not_starve_the_thread_that_they_wait_for() {
+    static RUNS: std::sync::atomic::AtomicUsize = std::sync::atomic::AtomicUsize::new(0);
+    let body = || {
+        assert!(RUNS.fetch_add(1, SeqCst) < 1 << 12, "the search does not end");
+        let x = atomics::<2>();
+        let spinners = [0, 1].map(|own| {
+            share(&x, move |x| {
+                while x[own].load(Acquire) == 0 {
+                    yield_now();
+                }
+                x[1 - own].load(Acquire)
+            })
+        });
+        x.iter().for_each(|flag| flag.store(1, Release));
+        spinners.map(|spinner| spinner.join().unwrap())
+    };
+    assert_eq!(outcomes(bounded(1), body), [[0, 1], [1, 1]]);
+    assert_eq!(outcomes(loom::model, body), [[0, 1], [1, 1]]);
+}

@@ -50,6 +50,8 @@ mod runner;
 mod search;
 #[cfg(feature = "sim")]
 mod shrink;
+#[cfg(feature = "sim")]
+mod terms;
 
 #[cfg(not(feature = "sim"))]
 pub use plain::*;

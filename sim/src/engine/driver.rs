@@ -102,6 +102,13 @@ impl Engine {
     }
 }
 
+/// If the engine itself panics, its threads must not unwind into a world that is gone.
+impl Drop for Stacks {
+    fn drop(&mut self) {
+        self.abandon_threads();
+    }
+}
+
 impl Stacks {
     fn drive(&mut self, world: &RefCell<World>) {
         let mut next = world.borrow_mut().pick();
@@ -114,10 +121,14 @@ impl Stacks {
                 break;
             }
         }
-        // Whatever is left may be borrowed from, so its memory must stay.
         if world.borrow().alive > 0 {
-            self.live.drain(..).flatten().for_each(Fiber::abandon);
+            self.abandon_threads();
         }
+    }
+
+    /// Whatever is left may be borrowed from, so its memory must stay.
+    fn abandon_threads(&mut self) {
+        self.live.drain(..).flatten().for_each(Fiber::abandon);
     }
 
     /// Runs `thread` until it hands over, and returns to whom.

@@ -1,7 +1,7 @@
 //! Ties a value in the program to its state in the run.
 
 use super::world::World;
-use super::{EXACT_STEPS, Run, What};
+use super::{EXACT_STEPS, Kind, ObjectId, Run, What};
 use rustc_hash::FxHashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -56,36 +56,6 @@ fn forget(identity: u64) {
     }
 }
 
-/// The kinds of object that the engine knows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Atomic,
-    Gate,
-    Cell,
-}
-
-/// Objects are numbered in the order of first use. Unless the rules are exact, numbers are reused.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ObjectId(u32);
-
-impl ObjectId {
-    /// A small number that no other live object has.
-    #[inline(always)]
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-
-    pub fn kind(self) -> Kind {
-        [Kind::Atomic, Kind::Gate, Kind::Cell, Kind::Cell][self.index() % 4]
-    }
-
-    /// The index among objects of its kind.
-    #[inline(always)]
-    pub fn slot(self) -> usize {
-        self.index() / 4
-    }
-}
-
 /// Hands out the ids of one run.
 #[derive(Default)]
 pub(super) struct Objects {
@@ -116,13 +86,14 @@ impl Objects {
 
     #[inline(always)]
     pub fn identity(&self, id: ObjectId) -> u64 {
-        self.serial << ID_BITS | u64::from(id.0)
+        self.serial << ID_BITS | id.index() as u64
     }
 
     /// The id in `identity`, if this run gave it out.
     #[inline(always)]
     pub fn own(&self, identity: u64) -> Option<ObjectId> {
-        (identity >> ID_BITS == self.serial).then_some(ObjectId(identity as u32 % (1 << ID_BITS)))
+        (identity >> ID_BITS == self.serial)
+            .then_some(ObjectId::from_index(identity as u32 % (1 << ID_BITS)))
     }
 
     /// The id of `object`, if this run has used it.
@@ -135,7 +106,7 @@ impl Objects {
     #[inline(always)]
     /// Every id of this `kind` that has been given out.
     pub fn all(&self, kind: Kind) -> impl Iterator<Item = ObjectId> {
-        (0..self.counts[kind as usize]).map(move |slot| ObjectId(slot * 4 + kind as u32))
+        (0..self.counts[kind as usize]).map(move |slot| ObjectId::new(kind, slot))
     }
 
     fn allocate(&mut self, kind: Kind) -> ObjectId {
@@ -143,7 +114,7 @@ impl Objects {
             let count = &mut self.counts[kind as usize];
             assert!(*count < 1 << (ID_BITS - 2), "a run can hold 16 million objects of a kind");
             *count += 1;
-            ObjectId((*count - 1) * 4 + kind as u32)
+            ObjectId::new(kind, *count - 1)
         })
     }
 }

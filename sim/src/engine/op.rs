@@ -1,33 +1,13 @@
 //! What a thread announces before each step.
 
-use super::ObjectId;
+use super::{Access, ObjectId, Site};
 use crate::memory::Request;
-use std::panic::Location;
-
-/// A place in the source of the program under test.
-pub type Site = &'static Location<'static>;
 
 /// Virtual nanoseconds since the run began.
 pub type Time = u64;
 
 /// The deadline of a step that has none.
 pub const NEVER: Time = Time::MAX;
-
-/// The number of a step in its run, from 1. Step 0 stands for whatever came before the run.
-pub type StepId = u32;
-
-/// Threads are numbered in the order of their spawning.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ThreadId(pub u32);
-
-impl ThreadId {
-    pub const MAIN: Self = Self(0);
-
-    #[inline(always)]
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
 
 /// A thread's next step.
 #[derive(Clone, Copy, Debug)]
@@ -90,48 +70,6 @@ impl Action {
             (Hold::Takes, _) => false,
             (Hold::Neither, access) => access.commutes(),
         }
-    }
-}
-
-/// Which other steps on the same object a step can swap places with, to no effect.
-///
-/// An exhaustive search trusts this: a claim to commute that is not true loses executions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Access {
-    /// No object: a start, a spawn, a fence or a sleep.
-    Local,
-    /// A yield or a spin hint.
-    Hint,
-    /// Reads the virtual clock.
-    Clock,
-    /// Reads an atomic.
-    Load,
-    /// Writes an atomic without reading it.
-    Store,
-    /// Reads and writes an atomic. A failed compare-exchange turns out to be a `Load`.
-    Update,
-    /// Looks at a gate. Commutes with other reads.
-    Read,
-    /// May change a gate. Commutes with nothing, but turns out to be a `Read` if it changes nothing.
-    Write,
-    /// Changes a gate, with a result that no other `Commute`, `Leave`, `CountDown` or `Exit` affects.
-    Commute,
-    /// A `Commute` that every blocking `Write` has to wait for, as a writer does for a reader.
-    Leave,
-    /// A `Commute`, or a `Write` if the low half of the word is 1: giving up a counted reference.
-    CountDown,
-    /// A `Leave` that is its thread's last step.
-    Exit,
-}
-
-impl Access {
-    #[inline(always)]
-    pub fn commutes(self) -> bool {
-        matches!(self, Self::Commute | Self::Leave | Self::CountDown | Self::Exit)
-    }
-
-    pub fn is_atomic(self) -> bool {
-        matches!(self, Self::Load | Self::Store | Self::Update)
     }
 }
 

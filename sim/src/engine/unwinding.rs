@@ -45,8 +45,9 @@ impl Lever {
 
 impl Drop for Lever {
     fn drop(&mut self) {
-        // SAFETY: nothing borrows from the stack, and the coroutine is not used again. Running it
-        // to its end would change the count.
+        // SAFETY: nothing borrows from the stack, and the coroutine is not used again. Its only
+        // destructor is a `Pause`, which owns nothing and need not finish. Running it to its end
+        // would change the count.
         unsafe {
             self.0.force_reset();
             ManuallyDrop::drop(&mut self.0);

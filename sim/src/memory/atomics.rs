@@ -4,7 +4,7 @@ use super::history::Write;
 use super::request::{acquires, releases};
 use super::seq_cst_graph::Attempt;
 use super::{Memory, Request, Stamp};
-use crate::engine::{Access, Race, RaceKind, StepId, ThreadId, Use};
+use crate::terms::{Access, Race, RaceKind, StepId, ThreadId, Use};
 use std::sync::atomic::Ordering::{self, SeqCst};
 
 /// A write that a step may read, or write straight after.

@@ -2,7 +2,7 @@
 
 use super::Memory;
 use super::cell::Cell;
-use crate::engine::{Leak, Race, RaceKind, Use};
+use crate::terms::{Leak, Race, RaceKind, Use};
 use std::alloc::Layout;
 use std::collections::{BTreeMap, VecDeque};
 use std::ptr::NonNull;

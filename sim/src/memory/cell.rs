@@ -1,7 +1,7 @@
 //! Finds data races on plain memory.
 
 use super::{Clock, Stamp};
-use crate::engine::{Race, RaceKind, Use};
+use crate::terms::{Race, RaceKind, Use};
 
 /// The latest write to some plain memory, and the reads since.
 #[derive(Default)]

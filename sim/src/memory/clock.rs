@@ -1,6 +1,6 @@
 //! Vector clocks.
 
-use crate::engine::ThreadId;
+use crate::terms::ThreadId;
 
 /// A moment in one thread's history. Time 0 is before everything.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

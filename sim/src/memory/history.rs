@@ -2,7 +2,7 @@
 
 use super::cell::Cell;
 use super::{Clock, Released, Stamp};
-use crate::engine::{Recycled, StepId, Use};
+use crate::terms::{Recycled, StepId, Use};
 
 /// How many writes stay readable unless the model is exact.
 const KEPT: usize = 32;

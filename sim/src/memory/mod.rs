@@ -20,7 +20,7 @@ pub use clock::{Clock, Stamp};
 pub use released::Released;
 pub use request::Request;
 
-use crate::engine::{Race, RaceKind, Recycled, ThreadId, Use};
+use crate::terms::{Race, RaceKind, Recycled, ThreadId, Use};
 use blocks::Blocks;
 use cell::Cell;
 use history::History;

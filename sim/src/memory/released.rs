@@ -1,5 +1,5 @@
 use super::Clock;
-use crate::engine::ThreadId;
+use crate::terms::ThreadId;
 
 /// What threads have released to an object, for others to acquire.
 ///

@@ -12,7 +12,7 @@
 
 use super::history::History;
 use super::{Clock, Stamp};
-use crate::engine::{Recycled, ThreadId};
+use crate::terms::{Recycled, ThreadId};
 use std::cell::RefCell;
 
 /// A step that would use an older write.

@@ -3,7 +3,7 @@
 
 use super::history::Write;
 use super::{Clock, Stamp};
-use crate::engine::{Recycled, StepId};
+use crate::terms::{Recycled, StepId};
 
 /// How many fences are told apart. A thread that knows none of them is held to the oldest.
 const KEPT: usize = 32;

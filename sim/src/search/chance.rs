@@ -3,12 +3,15 @@
 use crate::engine::ThreadId;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
+use rand_pcg::Pcg64Mcg;
 
-pub struct Chance(ChaCha8Rng);
+/// ChaCha seeds a small generator that inlines. Itself, it would be a third of the cost of a run in
+/// a dev build, where it is not optimised.
+pub struct Chance(Pcg64Mcg);
 
 impl Default for Chance {
     fn default() -> Self {
-        Self(ChaCha8Rng::from_seed([0; _]))
+        Self(Pcg64Mcg::new(0))
     }
 }
 
@@ -17,7 +20,7 @@ impl Chance {
     pub fn new(seed: u64, stream: u64) -> Self {
         let mut generator = ChaCha8Rng::seed_from_u64(seed);
         generator.set_stream(stream);
-        Self(generator)
+        Self(Pcg64Mcg::from_rng(&mut generator))
     }
 
     #[inline]

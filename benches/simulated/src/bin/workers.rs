@@ -1,20 +1,23 @@
-//! What a second worker adds to a search.
+//! What a second worker adds to a search of one second.
 
-use harness::{Clock, Table};
+use harness::{Clock, Table, median};
 use replait::Sim;
 use simulated::on_replait::load;
+use std::time::Duration;
 
-/// Workers take runs in batches of 64, so this is one for each.
-const RUNS: u64 = 128;
+fn seconds_per_run(workers: usize, program: fn()) -> f64 {
+    let sim = Sim::new().workers(workers).time_budget(Duration::from_secs(1));
+    let (seconds, summary) = Clock::Wall.time(|| sim.check(program));
+    seconds / summary.runs() as f64
+}
 
 fn main() {
     let mut table = Table::new("Wall time per run", &["two workers", "one"]);
     for &(name, program) in load::ALL {
-        let search = |workers| {
-            move |rounds| _ = Sim::new().workers(workers).runs(rounds * RUNS).check(program)
-        };
-        let race = || Clock::Wall.race([&mut search(2), &mut search(1)]);
-        table.row(name, || race().map(|seconds| seconds / RUNS as f64));
+        table.row(name, || {
+            let rounds = [(); 3].map(|()| [2, 1].map(|workers| seconds_per_run(workers, program)));
+            [0, 1].map(|column| median(rounds.map(|round| round[column]).into()))
+        });
     }
     table.finish();
 }

@@ -32,7 +32,7 @@ impl Inbox {
     pub fn push_unless_sealed(&self, job: Job) -> Result<(), Job> {
         let job = job.into_raw();
         // The release pairs with `take` and `seal`, and the acquire with `seal`.
-        let pushed = self.0.fetch_update(Ordering::Release, Ordering::Acquire, |head| {
+        let pushed = self.0.try_update(Ordering::Release, Ordering::Acquire, |head| {
             // SAFETY: the job is ours until the exchange succeeds.
             (head != SEALED).then(|| unsafe { link(job, head) })
         });
@@ -45,7 +45,7 @@ impl Inbox {
     pub fn push_and_unseal(&self, job: Job) -> bool {
         let job = job.into_raw();
         // The release pairs with `take`, and the acquire with `seal_if_empty`.
-        let pushed = self.0.fetch_update(Ordering::AcqRel, Ordering::Relaxed, |head| {
+        let pushed = self.0.try_update(Ordering::AcqRel, Ordering::Relaxed, |head| {
             // SAFETY: the job is ours until the exchange succeeds.
             Some(unsafe { link(job, if head == SEALED { EMPTY } else { head }) })
         });

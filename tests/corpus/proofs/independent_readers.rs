@@ -24,8 +24,8 @@ pub fn run<const READERS: usize>() {
     let readers = [(); READERS].map(|()| {
         let log = log.clone();
         rt::thread::spawn(move || {
-            for index in 0..log.len.load(Acquire) {
-                assert_eq!(log.entries[index].with(|entry| unsafe { *entry }), index + 1);
+            for (index, entry) in log.entries[..log.len.load(Acquire)].iter().enumerate() {
+                assert_eq!(entry.with(|entry| unsafe { *entry }), index + 1);
             }
         })
     });

@@ -45,6 +45,7 @@ behaviours! {
         let count = AtomicU64::new(0);
         thread::scope(|scope| {
             scope.spawn(|| count.update(Relaxed, Relaxed, |old| old + 1));
+            #[allow(deprecated, reason = "the older name must work too")]
             scope.spawn(|| count.fetch_update(Relaxed, Relaxed, |old| Some(old + 10)));
             let mut old = 0;
             while let Err(now) = count.compare_exchange_weak(old, old + 100, Relaxed, Relaxed) {

@@ -30,6 +30,17 @@ impl<T> UnsafeCell<T> {
     pub fn into_inner(self) -> T {
         self.real.into_inner()
     }
+
+    /// Puts `value` in and returns the old one, as one write.
+    ///
+    /// # Safety
+    ///
+    /// Nothing else uses the value meanwhile, and no reference to it is live.
+    #[track_caller]
+    pub unsafe fn replace(&self, value: T) -> T {
+        // SAFETY: this is the caller's promise.
+        self.with_mut(|place| unsafe { place.replace(value) })
+    }
 }
 
 impl<T: ?Sized> UnsafeCell<T> {

@@ -125,7 +125,7 @@ fn virtual_time() -> Option<Duration> {
 }
 
 macro_rules! arithmetic {
-    ($($time:ty),*) => {$(
+    ($($time:ty = $name:literal),*) => {$(
         impl $time {
             /// The time that is `duration` later, if it can be represented.
             pub fn checked_add(&self, duration: Duration) -> Option<Self> {
@@ -143,7 +143,7 @@ macro_rules! arithmetic {
 
             #[track_caller]
             fn add(self, duration: Duration) -> Self {
-                self.checked_add(duration).expect("overflow when adding duration to instant")
+                self.checked_add(duration).expect(concat!("overflow when adding duration to ", $name))
             }
         }
 
@@ -152,7 +152,8 @@ macro_rules! arithmetic {
 
             #[track_caller]
             fn sub(self, duration: Duration) -> Self {
-                self.checked_sub(duration).expect("overflow when subtracting duration from instant")
+                self.checked_sub(duration)
+                    .expect(concat!("overflow when subtracting duration from ", $name))
             }
         }
 
@@ -170,4 +171,4 @@ macro_rules! arithmetic {
     )*};
 }
 
-arithmetic!(Instant, SystemTime);
+arithmetic!(Instant = "instant", SystemTime = "`SystemTime`");

@@ -17,6 +17,17 @@ impl<T> UnsafeCell<T> {
     pub fn into_inner(self) -> T {
         self.0.into_inner()
     }
+
+    /// Puts `value` in and returns the old one, as one write.
+    ///
+    /// # Safety
+    ///
+    /// Nothing else uses the value meanwhile, and no reference to it is live.
+    #[inline(always)]
+    pub unsafe fn replace(&self, value: T) -> T {
+        // SAFETY: this is the caller's promise.
+        unsafe { self.0.replace(value) }
+    }
 }
 
 impl<T: ?Sized> UnsafeCell<T> {

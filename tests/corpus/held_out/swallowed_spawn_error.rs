@@ -18,7 +18,7 @@ struct Process {
 
 impl Process {
     fn reserve_thread(&self) -> bool {
-        self.threads.fetch_update(SeqCst, SeqCst, |n| (n < QUOTA).then_some(n + 1)).is_ok()
+        self.threads.try_update(SeqCst, SeqCst, |n| (n < QUOTA).then_some(n + 1)).is_ok()
     }
 
     fn drain(&self) {

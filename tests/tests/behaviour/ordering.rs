@@ -141,6 +141,24 @@ fn an_arc_orders_its_last_owner_but_not_a_count() {
 }
 
 #[test]
+fn replacing_a_cells_value_is_a_write() {
+    struct Number(UnsafeCell<u8>);
+    // SAFETY: only one thread touches the value.
+    unsafe impl Sync for Number {}
+    let body = |joins: bool| {
+        let number = &Number(UnsafeCell::new(1));
+        thread::scope(|scope| {
+            let reader = scope.spawn(move || number.0.with(|_| ()));
+            joins.then(|| reader.join().unwrap());
+            // SAFETY: the other thread does not follow its pointer.
+            assert_eq!(unsafe { [number.0.replace(2), number.0.replace(3)] }, [1, 2]);
+        });
+    };
+    replait::prove(|| body(true));
+    assert_eq!(Sim::new().try_prove(|| body(false)).unwrap_err().kind(), FailureKind::Race);
+}
+
+#[test]
 fn join_orders_a_thread_but_polling_it_does_not() {
     let body = |joins: bool| {
         let data = Data::default();

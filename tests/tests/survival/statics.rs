@@ -42,9 +42,10 @@ fn what_was_set_before_the_search_shows_in_every_run() {
     let (limit, name) = (AtomicUsize::new(0), OnceLock::new());
     limit.store(3, SeqCst);
     name.set("set up").unwrap();
-    Sim::new()
-        .runs(10)
-        .check(|| assert_eq!((limit.swap(0, SeqCst), name.get()), (3, Some(&"set up"))));
+    let made: LazyLock<u8> = LazyLock::from(7);
+    Sim::new().runs(10).check(|| {
+        assert_eq!((limit.swap(0, SeqCst), name.get(), *made), (3, Some(&"set up"), 7));
+    });
 }
 
 #[test]

@@ -121,6 +121,15 @@ impl<T: 'static> LocalKey<Cell<T>> {
     pub fn replace(&'static self, value: T) -> T {
         self.with(|cell| cell.replace(value))
     }
+
+    /// Replaces the value by `f` of it.
+    #[track_caller]
+    pub fn update(&'static self, f: impl FnOnce(T) -> T)
+    where
+        T: Copy,
+    {
+        self.with(|cell| cell.update(f));
+    }
 }
 
 impl<T: 'static> LocalKey<RefCell<T>> {

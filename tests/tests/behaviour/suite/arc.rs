@@ -2,6 +2,7 @@ use super::rt::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use super::rt::sync::{Arc, Weak};
 use super::rt::thread;
 use crate::{OnDrop, panic_of};
+use std::alloc::{Allocator, Layout, System};
 use std::any::Any;
 use std::borrow::Cow;
 use std::path::Path;
@@ -71,6 +72,50 @@ behaviours! {
         let original = text.clone();
         Arc::make_mut(&mut text).make_ascii_uppercase();
         assert_eq!((&*text, &*original), ("AB", "ab"));
+    }
+
+    fn map_keeps_only_an_unshared_allocation() {
+        let alone = Arc::new(1u32);
+        let address = Arc::as_ptr(&alone).addr();
+        let mine = Arc::map(alone, |&old| -(old as i32));
+        assert_eq!((*mine, Arc::as_ptr(&mine).addr()), (-1, address));
+
+        let theirs = mine.clone();
+        let other = thread::spawn(|| *Arc::map(theirs, |old| old * 2));
+        let mine = Arc::map(mine, |old| old * 3);
+        assert_eq!((*mine, other.join().unwrap()), (-3, -2));
+
+        let weak = Arc::downgrade(&mine);
+        let mine = Arc::map(mine, |old| old + *weak.upgrade().unwrap());
+        assert_eq!((weak.upgrade(), &**Arc::map(mine, i32::to_string)), (None, "-6"));
+    }
+
+    fn a_panic_in_map_gives_up_the_reference() {
+        let inner = Arc::new(());
+        let outer = Arc::new(inner.clone());
+        for outer in [outer.clone(), outer] {
+            assert_eq!(panic_of(|| Arc::map(outer, |_| -> usize { panic!("midway") })), "midway");
+        }
+        assert_eq!(Arc::strong_count(&inner), 1);
+    }
+
+    fn a_shared_allocator_is_an_allocator() {
+        let shared = Arc::new(System);
+        let mut values = Vec::new_in(shared.clone());
+        values.extend(0..100u8);
+        values.reserve(1000);
+        values.truncate(2);
+        values.shrink_to_fit();
+        assert_eq!((&*values, Arc::strong_count(&shared)), (&[0, 1][..], 2));
+
+        let (small, large) = (Layout::new::<[u8; 2]>(), Layout::new::<[u8; 64]>());
+        let block = shared.allocate_zeroed(small).unwrap();
+        // SAFETY: each call is given the live block, and its layout.
+        unsafe {
+            let block = shared.grow_zeroed(block.cast(), small, large).unwrap();
+            assert_eq!(block.cast::<[u8; 64]>().read(), [0; 64]);
+            shared.deallocate(block.cast(), large);
+        }
     }
 
     fn a_value_can_refer_to_itself() {

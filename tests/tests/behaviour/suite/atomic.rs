@@ -45,7 +45,7 @@ behaviours! {
         let count = AtomicU64::new(0);
         thread::scope(|scope| {
             scope.spawn(|| count.update(Relaxed, Relaxed, |old| old + 1));
-            #[allow(deprecated, reason = "the older name must work too")]
+            #[expect(deprecated, reason = "the older name must work too, and warn as in std")]
             scope.spawn(|| count.fetch_update(Relaxed, Relaxed, |old| Some(old + 10)));
             let mut old = 0;
             while let Err(now) = count.compare_exchange_weak(old, old + 100, Relaxed, Relaxed) {
@@ -62,6 +62,13 @@ behaviours! {
         *moved.get_mut() *= 10;
         assert_eq!(moved.fetch_add(1, Relaxed), 20);
         assert_eq!(moved.into_inner(), 21);
+    }
+
+    fn plain_values_are_shared_by_copying_in_and_out() {
+        let mut atomics = [1, 2].map(AtomicU8::new);
+        thread::scope(|scope| atomics.iter().for_each(|it| drop(scope.spawn(|| it.fetch_add(1, Relaxed)))));
+        atomics.iter_mut().map(AtomicU8::get_mut).for_each(|value| *value *= 10);
+        assert_eq!(atomics.map(AtomicU8::into_inner), [20, 30]);
     }
 
     fn impossible_orderings_panic() {

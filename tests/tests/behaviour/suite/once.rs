@@ -4,7 +4,7 @@ use crate::panic_of;
 
 behaviours! {
     fn every_caller_waits_for_the_one_call() {
-        let (once, calls) = (Once::new(), Mutex::new(0));
+        let (once, calls) = (Once::default(), Mutex::new(0));
         let call = || {
             once.call_once(|| *calls.lock().unwrap() += 1);
             assert!(once.is_completed() && *calls.lock().unwrap() == 1);
@@ -69,6 +69,15 @@ behaviours! {
         thread::scope(|scope| drop([(); 2].map(|()| scope.spawn(|| assert_eq!(*lazy, "ab")))));
         lazy.push('c');
         assert_eq!(format!("{lazy:?}"), "LazyLock(\"abc\")");
+    }
+
+    fn a_lazy_value_can_start_out_made() {
+        let mut lazy: LazyLock<u8> = LazyLock::from(1);
+        assert_eq!(LazyLock::get(&lazy), Some(&1));
+        *lazy += 1;
+        assert_eq!(thread::spawn(move || *lazy).join().unwrap(), 2);
+        // The initialiser's type need not be a function's.
+        assert_eq!(format!("{:?}", LazyLock::<u8, ()>::from(3)), "LazyLock(3)");
     }
 
     fn a_panic_poisons_a_lazy_value() {

@@ -107,6 +107,16 @@ behaviours! {
         assert_eq!(LIST.take(), [2, 3]);
     }
 
+    fn an_update_starts_from_the_initialiser_and_stays_on_its_thread() {
+        thread_local!(static NUMBER: Cell<u8> = const { Cell::new(2) });
+        let update = |factor| {
+            NUMBER.update(|old| old * factor);
+            NUMBER.get()
+        };
+        assert_eq!((update(3), thread::spawn(move || update(5)).join().unwrap()), (6, 10));
+        assert_eq!(update(2), 12);
+    }
+
     fn destructors_of_locals_run_before_join_returns() {
         struct Farewell(Arc<Mutex<Vec<bool>>>);
         impl Drop for Farewell {

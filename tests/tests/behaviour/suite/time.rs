@@ -17,7 +17,14 @@ behaviours! {
         later += Duration::from_secs(86_400) + SHORT;
         assert_eq!((later - now, now - later), (SHORT, Duration::ZERO));
         assert_eq!((now.checked_duration_since(later), now.checked_add(Duration::MAX)), (None, None));
-        assert!(panic_of(|| now + Duration::MAX).contains("overflow"));
+    }
+
+    fn an_overflow_names_its_clock() {
+        let (now, wall) = (Instant::now(), SystemTime::now());
+        assert_eq!(panic_of(|| now + Duration::MAX), "overflow when adding duration to instant");
+        assert!(panic_of(|| now - Duration::MAX).ends_with("subtracting duration from instant"));
+        assert!(panic_of(|| wall + Duration::MAX).ends_with("adding duration to `SystemTime`"));
+        assert!(panic_of(|| wall - Duration::MAX).ends_with("subtracting duration from `SystemTime`"));
     }
 
     fn the_wall_clock_is_in_this_century() {

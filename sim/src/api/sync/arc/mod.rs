@@ -6,6 +6,7 @@ pub use weak::Weak;
 
 use crate::engine::{Nameable, ObjectId, Run};
 use counts::Counts;
+use std::alloc::Layout;
 use std::any::Any;
 use std::mem::{ManuallyDrop, MaybeUninit, needs_drop};
 use std::panic::Location;
@@ -87,6 +88,20 @@ impl<T> Arc<T> {
     pub fn into_inner(this: Self) -> Option<T> {
         this.counts().give_up();
         sync::Arc::into_inner(this.into_real())
+    }
+
+    /// Trades this reference for one to `f` of the value. The allocation is kept if nothing else
+    /// refers to it and the layouts agree.
+    #[track_caller]
+    pub fn map<U>(mut this: Self, f: impl FnOnce(&T) -> U) -> Arc<U> {
+        if Layout::new::<T>() == Layout::new::<U>() && Self::get_mut(&mut this).is_some() {
+            // Counting stops meanwhile, since std frees the allocation if `f` panics.
+            this.counts().give_up();
+            return Arc::made(sync::Arc::map(this.into_real(), f));
+        }
+        let mapped = f(&this);
+        drop(this);
+        Arc::new(mapped)
     }
 }
 

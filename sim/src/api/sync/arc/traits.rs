@@ -1,6 +1,7 @@
 //! The conversions and other traits that std's `Arc` has.
 
 use super::Arc;
+use std::alloc::{AllocError, Allocator, Layout};
 use std::borrow::{Borrow, Cow};
 use std::cmp::Ordering;
 use std::error::Error;
@@ -10,6 +11,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::pin::Pin;
+use std::ptr::NonNull;
 use std::{fmt, io, sync};
 
 /// What `Arc::make_mut` can copy. std's own trait for this is unstable.
@@ -202,6 +204,35 @@ impl<T: ?Sized + Error> Error for Arc<T> {
     fn source(&self) -> Option<&(dyn Error + 'static)> {
         self.0.source()
     }
+}
+
+type Allocated = Result<NonNull<[u8]>, AllocError>;
+
+macro_rules! resize {
+    ($($method:ident),*) => {$(
+        unsafe fn $method(&self, block: NonNull<u8>, old: Layout, new: Layout) -> Allocated {
+            // SAFETY: the caller's promise is about the same allocator.
+            unsafe { self.0.$method(block, old, new) }
+        }
+    )*};
+}
+
+// SAFETY: every call goes to std's `Arc`, which is an allocator, and which moves and drops with this.
+unsafe impl<T: ?Sized + Allocator> Allocator for Arc<T> {
+    fn allocate(&self, layout: Layout) -> Allocated {
+        self.0.allocate(layout)
+    }
+
+    fn allocate_zeroed(&self, layout: Layout) -> Allocated {
+        self.0.allocate_zeroed(layout)
+    }
+
+    unsafe fn deallocate(&self, block: NonNull<u8>, layout: Layout) {
+        // SAFETY: the caller's promise is about the same allocator.
+        unsafe { self.0.deallocate(block, layout) }
+    }
+
+    resize!(grow, grow_zeroed, shrink);
 }
 
 impl io::Read for Arc<File> {

@@ -186,6 +186,7 @@ macro_rules! atomic {
             }
 
             /// [`try_update`](Self::try_update), by its older name.
+            #[deprecated = "use `try_update` instead"]
             #[track_caller]
             pub fn fetch_update<F: FnMut($value) -> Option<$value>>(
                 &self,

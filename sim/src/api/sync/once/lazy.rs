@@ -112,6 +112,13 @@ impl<T: Default> Default for LazyLock<T> {
     }
 }
 
+/// There is no initialiser to call again, so every run finds `value`.
+impl<T, F> From<T> for LazyLock<T, F> {
+    fn from(value: T) -> Self {
+        Self { cell: value.into(), init: Mutex::new(None), was_called: AtomicBool::new(false) }
+    }
+}
+
 impl<T: fmt::Debug, F> fmt::Debug for LazyLock<T, F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         debug("LazyLock", self.cell.get(), f)

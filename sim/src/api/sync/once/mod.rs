@@ -51,7 +51,6 @@ const WAS_POISONED: &str = "Once instance has previously been poisoned";
 impl Once {
     /// One that has not been called.
     #[must_use]
-    #[expect(clippy::new_without_default, reason = "std's has no default")]
     pub const fn new() -> Self {
         Self { steps: Steps::new(), real: std::sync::Once::new() }
     }
@@ -114,6 +113,12 @@ impl Once {
             Some(run) => self.steps.wait(run),
             None => self.real.wait_force(),
         }
+    }
+}
+
+impl Default for Once {
+    fn default() -> Self {
+        Self::new()
     }
 }
 

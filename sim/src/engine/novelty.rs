@@ -4,6 +4,9 @@ use super::world::{World, scramble};
 use super::{Kind, StepId};
 use rustc_hash::FxHashSet;
 
+/// A run that shows more states than this is taken to get somewhere, and they are forgotten.
+const MOST_STATES: usize = 3_000;
+
 /// The states that a long run has been seen in. A state is the value of every atomic and gate.
 #[derive(Default)]
 pub(super) struct Novelty {
@@ -26,6 +29,9 @@ impl World {
             let next_look = self.steps.saturating_add(4 * objects().count() as StepId);
             let novelty = &mut self.progress.novelty;
             novelty.next_look = next_look;
+            if novelty.seen.len() > MOST_STATES {
+                novelty.seen.clear();
+            }
             if novelty.seen.insert(state) {
                 novelty.latest = self.steps;
             }

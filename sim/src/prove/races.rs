@@ -2,8 +2,8 @@
 //!
 //! Step `a` races with a later step `b` on the same object if the two conflict, nothing that `b`'s
 //! thread has done depends on `a`, and `b` could have been taken without `a`. Then it is worth
-//! holding `a` back. Time passes only when nobody can run, so steps at different times never race:
-//! it takes a stall to swap them.
+//! holding `a` back. Time passes only when nobody can run, so steps at different times race only if
+//! `b` was blocked in between. Otherwise it takes a stall to swap them.
 
 use super::holds::{class_of, is_last_reference};
 use super::log::{Class, Index, Log, Node};
@@ -203,13 +203,15 @@ fn find_conflicts(log: &Log, later: &Later<'_>, found: &mut Vec<Index>) {
     let until = later.op.action.until;
     // The threads whose commuting steps might have let `later` go, in place of the one looked at.
     let mut openers: Option<(ThreadId, bool)> = None;
+    let announced = log.latest_of(later.thread).filter(|_| until != Until::Always);
+    let since = announced.map_or(later.time, |previous| previous.time);
     for (index, node) in conflicts(log, later.previous, later.class) {
         let is_past = later.follows(node);
-        if node.time != later.time || (is_past && node.class == Class::Write) {
+        if node.time < since || (is_past && node.class == Class::Write) {
             break;
         }
         let has_other_opener = openers.is_some_and(|(first, more)| more || first != node.thread);
-        let could_go = later.op.deadline <= later.time
+        let could_go = later.op.deadline <= node.time
             || match node.access {
                 Access::Leave | Access::Exit => until == Until::Always,
                 _ => {

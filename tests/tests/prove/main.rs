@@ -10,5 +10,6 @@ mod memory_model;
 mod reduction;
 mod samples;
 mod spinning;
+mod time;
 
 use replait as rt;

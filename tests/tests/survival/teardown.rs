@@ -6,7 +6,8 @@ use replait::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use replait::sync::{Arc, Barrier, Condvar, Mutex, Once, RwLock, mpsc};
 use replait::{task, thread};
 use std::cell::Cell;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 #[track_caller]
 fn panics_with(message: &str, body: impl Fn() + Sync) {
@@ -45,6 +46,20 @@ fn a_scope_waits_for_ever_on_top_of_a_panic() {
             scope.spawn(|| Barrier::new(2).wait());
             panic!("first");
         });
+    });
+}
+
+/// std formats a message once it counts the thread as inside the hook, where any unwinding aborts.
+#[test]
+fn a_thread_waits_while_its_panic_is_being_formatted() {
+    panics_with("first", || {
+        let other = thread::spawn(|| _ = catch_unwind(|| resume_unwind(Box::new(()))));
+        let other = Cell::new(Some(other));
+        let message = fmt::from_fn(|f| {
+            other.take().unwrap().join().unwrap();
+            f.write_str("first")
+        });
+        panic!("{message}");
     });
 }
 

@@ -8,7 +8,6 @@ use replait::os::Futex;
 use replait::sync::atomic::Ordering;
 use replait::time::{Duration, Instant};
 use replait::trace;
-use std::convert::Infallible;
 use std::fmt;
 use std::mem::offset_of;
 use std::ptr::NonNull;
@@ -39,7 +38,7 @@ pub struct Event {
 /// A future's node in the list of an event.
 #[repr(C)]
 struct Listener {
-    core: Core<(), Infallible>,
+    core: Core<(), !>,
     job: JobHeader,
 }
 
@@ -135,7 +134,7 @@ pub(crate) unsafe fn notify(listener: Job) -> Next {
 }
 
 unsafe fn finish(listener: NonNull<JobHeader>, fate: Fate) {
-    let outcome = if fate == Fate::Run { Ok(()) } else { Err(Failure::Stopped) };
+    let outcome = (fate == Fate::Run).ok_or(Failure::Stopped);
     // SAFETY: only listeners have this function, and each is finished once.
     unsafe { drive(promise(listener).deliver(outcome)) }
 }

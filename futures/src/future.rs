@@ -3,7 +3,6 @@
 use crate::state::Source;
 use crate::{Failure, Inline, Outcome, wait};
 use replait::trace;
-use std::convert::Infallible;
 use std::fmt;
 
 /// The outcome of work that is under way, and the executor `X` that further steps run on.
@@ -23,7 +22,7 @@ use std::fmt;
 /// assert_eq!(text.get().unwrap(), "7");
 /// ```
 #[must_use = "a future's failure goes unseen unless it is read; `detach` says that you mean it"]
-pub struct Future<T, E = Infallible, X = Inline> {
+pub struct Future<T, E = !, X = Inline> {
     pub(crate) state: State<T, E>,
     pub(crate) executor: X,
 }

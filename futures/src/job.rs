@@ -124,14 +124,14 @@ pub enum Fate {
 /// }
 ///
 /// unsafe fn finish(header: NonNull<JobHeader>, fate: Fate) {
-///     // SAFETY: the header is the start of the box leaked below.
-///     let greeting = unsafe { Box::from_raw(header.cast::<Greeting>().as_ptr()) };
+///     // SAFETY: the header is the start of the box given up below.
+///     let greeting = unsafe { Box::from_non_null(header.cast::<Greeting>()) };
 ///     assert_eq!((fate, greeting.name.as_str()), (Fate::Run, "Ada"));
 /// }
 ///
 /// let node = Box::new(Greeting { header: JobHeader::new(finish), name: "Ada".into() });
 /// // SAFETY: the node is `Send`, and only `finish` frees it.
-/// let job = unsafe { Job::from_raw(NonNull::from(Box::leak(node)).cast()) };
+/// let job = unsafe { Job::from_raw(Box::into_non_null(node).cast()) };
 /// job.run();
 /// ```
 #[derive(Debug)]

@@ -1,13 +1,12 @@
 //! What a future completes with.
 
 use std::any::Any;
-use std::convert::Infallible;
 use std::mem::ManuallyDrop;
 use std::panic::{self, AssertUnwindSafe};
 use std::{error, fmt, mem};
 
 /// A value, or the reason why there is none.
-pub type Outcome<T, E = Infallible> = Result<T, Failure<E>>;
+pub type Outcome<T, E = !> = Result<T, Failure<E>>;
 
 /// Why a future has no value.
 ///
@@ -19,7 +18,7 @@ pub type Outcome<T, E = Infallible> = Result<T, Failure<E>>;
 /// assert_eq!(future.get(), Err(Failure::Stopped));
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Failure<E = Infallible> {
+pub enum Failure<E = !> {
     /// The work gave an error.
     Error(E),
     /// The work panicked.

@@ -6,13 +6,12 @@ use crate::state::{Block, Core, Hook, Next, Resume, Source, drive};
 use crate::{Eventual, Failure, Future, Outcome};
 use replait::alloc::Layout;
 use replait::trace::{self, Label};
-use std::convert::Infallible;
 use std::fmt;
 use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 
 /// Most futures get a step, so a contract has room for one with a small value and a few captures.
-const FIRST_STEP: usize = size_of::<Core<usize, Infallible>>() + 3 * size_of::<usize>();
+const FIRST_STEP: usize = size_of::<Core<usize, !>>() + 3 * size_of::<usize>();
 
 /// A promise and its future, in one allocation.
 ///
@@ -36,7 +35,7 @@ pub fn contract<T, E>() -> (Promise<T, E>, Future<T, E>) {
 ///
 /// Completing never blocks, and runs the future's inline steps before it returns. See [`contract`].
 #[must_use = "dropping a promise stops its future"]
-pub struct Promise<T, E = Infallible>(NonNull<Core<T, E>>);
+pub struct Promise<T, E = !>(NonNull<Core<T, E>>);
 
 // SAFETY: a promise moves an outcome to its consumer, and what it runs was required to be `Send`.
 unsafe impl<T: Send, E: Send> Send for Promise<T, E> {}

@@ -11,7 +11,6 @@ use replait::cell::UnsafeCell;
 use replait::sync::Arc;
 use replait::sync::atomic::{AtomicUsize, Ordering};
 use replait::trace;
-use std::convert::Infallible;
 use std::fmt;
 use std::ptr::NonNull;
 
@@ -27,7 +26,7 @@ use std::ptr::NonNull;
 /// assert_eq!(shared.clone().get().as_deref(), Ok("seven"));
 /// assert_eq!(length.get(), Ok(5));
 /// ```
-pub struct Shared<T, E = Infallible>(Arc<Inner<T, E>>);
+pub struct Shared<T, E = !>(Arc<Inner<T, E>>);
 
 #[repr(C)]
 struct Inner<T, E> {
@@ -125,7 +124,7 @@ impl<T, E> Shared<T, E> {
             return Err(self);
         }
         // SAFETY: the outcome is written, and nobody else can reach it.
-        self.0.outcome.with_mut(|place| unsafe { (*place).take() }).ok_or(self)
+        unsafe { self.0.outcome.replace(None) }.ok_or(self)
     }
 
     /// The event must be set.

@@ -4,7 +4,6 @@ use crate::future::State;
 use crate::steps::kinds::{self, Work};
 use crate::steps::node;
 use crate::{Eventual, Executor, Failure, Future, Inline, Outcome, Panic};
-use std::convert::Infallible;
 use std::fmt;
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
@@ -24,7 +23,7 @@ use std::mem::ManuallyDrop;
 #[inline]
 pub fn lazy<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
-) -> Task<impl Plan<Value = T, Error = Infallible>> {
+) -> Task<impl Plan<Value = T, Error = !>> {
     Task(Some((Start(PhantomData), Inline))).then(|()| work())
 }
 

@@ -8,6 +8,7 @@ use replait::trace;
 use replait_futures::{Executor, Job};
 use std::fmt;
 use std::marker::PhantomData;
+use std::mem::DropGuard;
 
 pub(crate) type OnCancel<'env> = Arc<dyn Fn() + Send + Sync + 'env>;
 
@@ -203,25 +204,18 @@ impl<'env> Environment<'env> {
     where
         'env: 'inner,
     {
-        /// Keeps the borrows alive even if ending the scope unwinds, as any step of a failed run may.
-        struct Unended<'a>(&'a Members);
-        impl Drop for Unended<'_> {
-            fn drop(&mut self) {
-                self.0.end_scope(true).unwrap_or_else(dismiss);
-            }
-        }
-
         let members = Arc::new(Members::for_scope());
         let env = Environment {
             settings: Settings { group: Some(Arc::clone(&members)), ..self.settings.clone() },
             on_cancel: self.on_cancel.clone(),
             invariant: PhantomData,
         };
-        let unended = Unended(&members);
+        // Keeps the borrows alive even if ending the scope unwinds, as any step of a failed run may.
+        let unended = DropGuard::new(&members, |it| it.end_scope(true).unwrap_or_else(dismiss));
         let result = catch(|| body(&env));
         let _row = trace::call(format_args!("end scope"));
         let callbacks = members.end_scope(result.is_err());
-        std::mem::forget(unended);
+        DropGuard::dismiss(unended);
         resume(result.and_then(|value| callbacks.map(|()| value)))
     }
 }

@@ -21,7 +21,7 @@ use std::fmt;
 /// timer.set(Schedule::after(Duration::ZERO).every(Duration::from_millis(20)))?;
 ///
 /// group.drain()?; // No tick runs after this.
-/// assert!(matches!(timer.set(Duration::ZERO), Err(Error::Closed)));
+/// std::assert_matches!(timer.set(Duration::ZERO), Err(Error::Closed));
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone)]

@@ -2,6 +2,7 @@
 
 use replait_futures::{Executor, Job};
 use replait_pool::{Builder, Error, Event, Group, Outcome, Pool, Priority, Schedule, Wake};
+use std::assert_matches;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, mpsc};
 use std::thread;
@@ -198,7 +199,7 @@ fn nothing_runs_after_its_group_has_closed() {
             thread::sleep(Duration::from_micros(100));
             if round % 2 == 0 { group.drain() } else { group.cancel().map(drop) }.unwrap();
             closed.store(true, SeqCst);
-            assert!(matches!(work.submit(), Err(Error::Closed)));
+            assert_matches!(work.submit(), Err(Error::Closed));
             assert_eq!(Arc::strong_count(&closed), 1, "the callbacks are dropped");
         }
         pool.join().unwrap();
@@ -223,7 +224,7 @@ fn a_worker_gets_the_stack_that_was_asked_for() {
 #[test]
 fn a_thread_that_the_system_refuses_is_an_error() {
     let pool = Pool::builder().stack_size(usize::MAX / 4).build().unwrap();
-    assert!(matches!(pool.post(|| unreachable!()), Err(Error::Spawn(_))));
+    assert_matches!(pool.post(|| unreachable!()), Err(Error::Spawn(_)));
     pool.set_stack_size(1 << 20);
     let mut ran = false;
     pool.scope(|env| env.post(|| ran = true)).unwrap();

@@ -7,7 +7,7 @@ use crate::{Executor, Failure, Fate, Future, Job, JobHeader, Outcome, Promise};
 use replait::alloc::Layout;
 use replait::sync::atomic::{AtomicU8, AtomicUsize, Ordering};
 use replait::trace;
-use std::convert::{Infallible, identity};
+use std::convert::identity;
 use std::future::Future as StdFuture;
 use std::mem::{ManuallyDrop, offset_of};
 use std::pin::Pin;
@@ -29,7 +29,7 @@ use std::task::{Context, Poll, RawWaker, RawWakerVTable, Waker};
 /// assert_eq!(sum.get(), Ok(7));
 /// ```
 #[track_caller]
-pub fn spawn<F, X>(executor: X, future: F) -> Future<F::Output, Infallible, X>
+pub fn spawn<F, X>(executor: X, future: F) -> Future<F::Output, !, X>
 where
     F: StdFuture<Output: Send + 'static> + Send + 'static,
     X: Executor + Clone + Send + Sync + 'static,

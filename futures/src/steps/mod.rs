@@ -5,7 +5,6 @@ pub(crate) mod node;
 
 use crate::{Eventual, Executor, Failure, Future, Outcome, Panic, Promise, contract, ready};
 use kinds::Work;
-use std::convert::Infallible;
 
 /// Submits `work` to `executor`, in one allocation. Later steps run there too.
 ///
@@ -19,7 +18,7 @@ use std::convert::Infallible;
 /// ```
 #[inline]
 #[track_caller]
-pub fn run<T, X>(executor: X, work: impl FnOnce() -> T + Send + 'static) -> Future<T, Infallible, X>
+pub fn run<T, X>(executor: X, work: impl FnOnce() -> T + Send + 'static) -> Future<T, !, X>
 where
     T: Send + 'static,
     X: Executor + Clone + Send + 'static,
@@ -252,7 +251,7 @@ where
     }
 }
 
-impl<T: Send + 'static, X> Future<T, Infallible, X> {
+impl<T: Send + 'static, X> Future<T, !, X> {
     /// Gives the future an error type, so that steps and combinators that can fail accept it.
     ///
     /// ```

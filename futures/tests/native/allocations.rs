@@ -20,14 +20,14 @@ thread_local! {
 // SAFETY: it is the system's allocator.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        BYTES.set(BYTES.get() + layout.size() as isize);
+        ALLOCATIONS.update(|count| count + 1);
+        BYTES.update(|bytes| bytes + layout.size() as isize);
         // SAFETY: passed on to the caller.
         unsafe { System.alloc(layout) }
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        BYTES.set(BYTES.get() - layout.size() as isize);
+        BYTES.update(|bytes| bytes - layout.size() as isize);
         // SAFETY: passed on to the caller.
         unsafe { System.dealloc(block, layout) }
     }

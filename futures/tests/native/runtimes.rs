@@ -1,5 +1,6 @@
 use crate::{Log, pair};
 use replait_futures::*;
+use std::assert_matches;
 use std::future::pending;
 use std::thread;
 use std::time::Duration;
@@ -68,7 +69,7 @@ async fn tokios_futures_run_on_an_executor() {
 #[test]
 fn a_spawned_future_never_hangs() {
     assert_eq!(spawn(Inline, pending::<()>()).get(), Err(Failure::Stopped));
-    assert!(matches!(spawn(Inline, async { panic!("boom") }).get(), Err(Failure::<_>::Panic(_))));
+    assert_matches!(spawn(Inline, async { panic!("boom") }).get(), Err(Failure::<_>::Panic(_)));
 
     let (log, manual) = (Log::default(), Manual::new());
     let ((sender, receiver), local) = (oneshot::channel::<()>(), log.witness("dropped"));

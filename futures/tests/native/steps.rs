@@ -1,5 +1,6 @@
 use crate::{Bomb, Error, Log, pair};
 use replait_futures::*;
+use std::assert_matches;
 
 fn failures() -> [Failure<Error>; 3] {
     let panic = ready(()).fallible().then(|()| panic!("boom")).get().unwrap_err();
@@ -117,7 +118,7 @@ fn panicking_destructors_strand_nothing() {
     let ((promise, future), bomb) = (pair(), Bomb);
     let skipped = future.then(|_| drop(bomb));
     promise.fail("bad");
-    assert!(matches!(skipped.get(), Err(Failure::Panic(_))));
+    assert_matches!(skipped.get(), Err(Failure::Panic(_)));
 
     let (promise, future) = contract::<Bomb, Error>();
     let joined = join([future]);

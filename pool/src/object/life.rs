@@ -78,7 +78,7 @@ impl Object {
         drop(calls);
 
         // SAFETY: no call is running or can start, and only one thread gets to `Releasing`.
-        let code = self.code.with_mut(|code| unsafe { (*code).take() });
+        let code = unsafe { self.code.replace(None) };
         let group = self.settings.group.as_deref();
         let result = catch(move || {
             let _group = group.map(inside::enter);

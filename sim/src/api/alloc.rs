@@ -10,6 +10,7 @@
 //! ```
 
 use crate::engine::{Run, Site};
+use std::mem::DropGuard;
 use std::panic::Location;
 use std::ptr::NonNull;
 
@@ -58,7 +59,7 @@ unsafe fn dealloc_at(block: *mut u8, layout: Layout, site: Site) {
 /// Moves `value` to the heap. Give it back with [`free`].
 #[track_caller]
 pub fn new<T>(value: T) -> NonNull<T> {
-    let block = NonNull::from(Box::leak(Box::new(value)));
+    let block = Box::into_non_null(Box::new(value));
     if size_of::<T>() != 0 {
         track(block.as_ptr().cast(), Layout::new::<T>());
     }
@@ -72,21 +73,17 @@ pub fn new<T>(value: T) -> NonNull<T> {
 /// `block` came from [`new`], and nothing uses it afterwards.
 #[track_caller]
 pub unsafe fn free<T: ?Sized>(block: NonNull<T>) {
-    /// Frees the block even if the value's destructor panics, as a box does.
-    struct Block(*mut u8, Layout, Site);
-    impl Drop for Block {
-        fn drop(&mut self) {
-            // SAFETY: `new` made the block from a box, which has this layout.
-            unsafe { dealloc_at(self.0, self.1, self.2) }
-        }
-    }
     // A second free must fail the run before it drops the value again.
     touch(block.as_ptr());
-    // SAFETY: the caller says that the value is live, and gives it up.
+    // SAFETY: the caller says that the value is live, and gives it up. `new` made the block from a
+    // box, which has this layout.
     unsafe {
         let layout = Layout::for_value(block.as_ref());
         let site = Location::caller();
-        let _block = (layout.size() != 0).then(|| Block(block.as_ptr().cast(), layout, site));
+        // Frees the block even if the value's destructor panics, as a box does.
+        let _block = (layout.size() != 0).then(|| {
+            DropGuard::new(block, |block| dealloc_at(block.as_ptr().cast(), layout, site))
+        });
         block.drop_in_place();
     }
 }

@@ -9,7 +9,7 @@ use std::ptr::NonNull;
 /// Moves `value` to the heap. Give it back with [`free`].
 #[inline]
 pub fn new<T>(value: T) -> NonNull<T> {
-    NonNull::from(Box::leak(Box::new(value)))
+    Box::into_non_null(Box::new(value))
 }
 
 /// Drops the value behind `block` and frees it.
@@ -20,7 +20,7 @@ pub fn new<T>(value: T) -> NonNull<T> {
 #[inline]
 pub unsafe fn free<T: ?Sized>(block: NonNull<T>) {
     // SAFETY: `new` made the block from a box.
-    drop(unsafe { Box::from_raw(block.as_ptr()) });
+    drop(unsafe { Box::from_non_null(block) });
 }
 
 /// Tells the simulator that plain data in the block around `pointer` is about to be used.

@@ -54,8 +54,7 @@ impl Case {
         let shrunk = shrinks.then(|| shrink(program, &self.rules, &found)).flatten();
         let schedule = shrunk.as_ref().map_or(&first.schedule, |shrunk| &shrunk.schedule);
         let confirmations = if shrinks { confirmations(first) } else { 0 };
-        let replays =
-            Vec::from_iter((0..confirmations).map(|_| program.replay(&self.rules, schedule)));
+        let replays = Vec::from_fn(confirmations, |_| program.replay(&self.rules, schedule));
         drop(quiet);
         let fails_alike = |record: &Record| found.symptom.is_in(&record.verdict);
         let (traced, note) = self.run_traced(&self.rules, program, schedule, &fails_alike);
@@ -169,6 +168,6 @@ fn confirmations(record: &Record) -> usize {
 
 impl Drop for Case {
     fn drop(&mut self) {
-        PASSED.set(PASSED.get().wrapping_add((!self.has_failed.get()).into()));
+        PASSED.update(|passed| passed.wrapping_add((!self.has_failed.get()).into()));
     }
 }

@@ -165,7 +165,7 @@ impl Failure {
             let name = name.filter(|&it| it.is_alphanumeric() || it == '_');
             let unique = digest(&format!("{token} {}", self.message()), 24);
             let name = format!("{}-{unique:06x}.html", String::from_iter(name.take(32)));
-            let details = self.input().map(|input| format!("input: {input}\n")).unwrap_or_default();
+            let details = self.input().map_or_default(|input| format!("input: {input}\n"));
             let details = details + &self.command().unwrap_or_default();
             page::save(&name, &page::render(self.trace().story(), self.message(), &details)).ok()
         };

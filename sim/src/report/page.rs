@@ -73,7 +73,7 @@ impl Page<'_> {
              <header><div><h1>{title}</h1><pre>{details}</pre><ul>"
         )?;
         for finding in &self.story.findings {
-            let place = finding.place.as_ref().map(Place::with_line).unwrap_or_default();
+            let place = finding.place.as_ref().map_or_default(Place::with_line);
             write!(self.html, "<li>{} <small>{}</small>", escape(&finding.text), escape(&place))?;
         }
         for advice in &self.story.advice {
@@ -128,7 +128,7 @@ impl Page<'_> {
 
     fn row(&mut self, index: usize) -> fmt::Result {
         let row @ Row { thread, time, place, mark, links, .. } = &self.story.rows[index];
-        let mark = mark.map(|mark| format!("{mark:?}")).unwrap_or_default();
+        let mark = mark.map_or_default(|mark| format!("{mark:?}"));
         let role = match row.role {
             Role::Log(_) => "log",
             _ if row.is_aside() => "aside",

@@ -18,7 +18,7 @@ impl Sources {
         // The compiler counts a tab as four columns.
         let lines = |text: String| text.lines().map(|line| line.replace('\t', "    ")).collect();
         let entry = self.0.entry(place.file.to_string());
-        let lines = entry.or_insert_with(|| read().map(lines).unwrap_or_default());
+        let lines = entry.or_insert_with(|| read().map_or_default(lines));
         lines.get((place.line as usize).wrapping_sub(1)).map_or("", String::as_str)
     }
 

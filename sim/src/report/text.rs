@@ -40,7 +40,7 @@ impl Style {
 
     fn place(self, place: &Option<Place>) -> String {
         let text = if self.without_lines { Place::file_name } else { Place::with_line };
-        shorten(place.as_ref().map(text).unwrap_or_default(), WIDEST_PLACE)
+        shorten(place.as_ref().map_or_default(text), WIDEST_PLACE)
     }
 }
 
@@ -118,7 +118,7 @@ impl Entry {
 /// Writes the steps, and under them the findings.
 pub fn write(out: &mut dyn Write, story: &Story, style: Style) -> fmt::Result {
     let lines = match style.unfolded {
-        true => Vec::from_iter((0..story.rows.len()).map(Line::Row)),
+        true => Vec::from_fn(story.rows.len(), Line::Row),
         false => folded(story),
     };
     let heading = Entry { place: "at".into(), ..Entry::new("step".into(), &None, style) };
@@ -170,7 +170,7 @@ fn table(out: &mut dyn Write, entries: &[Entry], style: Style) -> fmt::Result {
         let is_new = std::mem::replace(&mut above, &entry.source) != &entry.source;
         let quoted = entry.source.as_ref().filter(|_| is_new);
         let quoted = quoted.filter(|_| style.quotes_code && code >= NARROWEST_CODE);
-        let quote = quoted.map(|place| cut(sources.call(place), code)).unwrap_or_default();
+        let quote = quoted.map_or_default(|place| cut(sources.call(place), code));
         let width = if entry.place.is_empty() { free } else { free - place };
         let shown = if style.unfolded {
             entry.text.clone()

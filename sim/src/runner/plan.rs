@@ -114,7 +114,7 @@ fn variable<T>(name: &str, parse: fn(&str) -> Result<T, String>) -> Option<T> {
 }
 
 fn parse_seed(text: &str) -> Result<Seed, String> {
-    let text = text.strip_prefix("seed=").unwrap_or(text);
+    let text = text.trim_prefix("seed=");
     if text == "random" {
         return Ok(Seed::Number(*RANDOM_SEED));
     }

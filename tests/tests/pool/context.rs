@@ -4,6 +4,7 @@ use crate::support::*;
 use replait::thread;
 use replait_futures::{Executor, Job};
 use replait_pool::{Context, Error, Unfinished};
+use std::assert_matches;
 
 #[test]
 fn handlers_run_only_on_threads_that_are_lent() {
@@ -33,8 +34,8 @@ fn inside_a_handler_dispatch_is_inline_and_post_is_not() {
         context.post(with!([context, log], move || {
             context.post(log.job("posted"));
             context.dispatch(log.job("dispatched"));
-            assert!(matches!(context.run(), Err(Error::WouldDeadlock)));
-            assert!(matches!(context.restart(), Err(Error::Busy)));
+            assert_matches!(context.run(), Err(Error::WouldDeadlock));
+            assert_matches!(context.restart(), Err(Error::Busy));
             log.push("returned");
         }));
         context.run().unwrap();

@@ -3,6 +3,7 @@
 use crate::support::*;
 use replait::thread;
 use replait_pool::{Error, Event, Group, Schedule};
+use std::assert_matches;
 use std::sync::Arc;
 
 #[test]
@@ -122,9 +123,9 @@ fn former_members_answer_closed_and_the_group_takes_new_ones() {
         let (work, timer, wait) = (env.work(|_| ()), env.timer(|_| ()), env.wait(|_, _| ()));
         let (work, timer, wait) = (work.unwrap(), timer.unwrap(), wait.unwrap());
         group.drain().unwrap();
-        assert!(matches!(work.submit(), Err(Error::Closed)));
-        assert!(matches!(timer.set(ms(0)), Err(Error::Closed)));
-        assert!(matches!(wait.arm(&Event::auto_reset()), Err(Error::Closed)));
+        assert_matches!(work.submit(), Err(Error::Closed));
+        assert_matches!(timer.set(ms(0)), Err(Error::Closed));
+        assert_matches!(wait.arm(&Event::auto_reset()), Err(Error::Closed));
         assert!(!timer.disarm() && work.wait().is_ok());
         env.post(log.job(())).unwrap();
         drop((work, timer, wait));
@@ -215,7 +216,7 @@ fn a_scope_waits_for_what_its_callbacks_add_and_then_admits_nothing() {
             env.post(with!([env, log], move || env.post(log.job("added")).unwrap())).unwrap();
             env.clone()
         });
-        assert!(matches!(escaped.post(log.job("late")), Err(Error::Closed)));
+        assert_matches!(escaped.post(log.job("late")), Err(Error::Closed));
         assert_eq!(log.all(), ["added"]);
     });
 }
@@ -227,7 +228,7 @@ fn a_scope_drops_the_callback_of_a_timer_that_outlives_it() {
         let job = log.watched("ran", "freed");
         let timer = pool.scope(|env| env.timer(move |_| job()).unwrap());
         assert_eq!(log.all(), ["freed"]);
-        assert!(matches!(timer.set(ms(0)), Err(Error::Closed)));
+        assert_matches!(timer.set(ms(0)), Err(Error::Closed));
     });
 }
 

@@ -3,6 +3,7 @@
 use crate::support::*;
 use replait::thread;
 use replait_pool::{Context, Error, Group};
+use std::assert_matches;
 use std::ptr::NonNull;
 
 #[test]
@@ -154,7 +155,7 @@ fn a_callback_drops_the_last_handle_to_its_pool() {
         let (pool, done) = (builder.min_threads(2).build().unwrap(), Gate::new(1));
         let timer = pool.env().timer(|_| ()).unwrap();
         let job = with!([pool, done], move || {
-            assert!(matches!(pool.join(), Err(Error::WouldDeadlock)));
+            assert_matches!(pool.join(), Err(Error::WouldDeadlock));
             drop((timer, pool));
             done.open();
         });

@@ -4,6 +4,7 @@ use crate::support::*;
 use replait::thread;
 use replait_futures::{Executor, Job};
 use replait_pool::{Error, Event, Group, Schedule};
+use std::assert_matches;
 
 #[test]
 fn dropping_a_pool_neither_waits_nor_cancels() {
@@ -37,8 +38,8 @@ fn stop_runs_what_is_queued_and_refuses_even_running_jobs() {
         pool.post(log.job("job")).unwrap();
         (0..2).for_each(|_| work.submit().unwrap());
         pool.stop();
-        assert!(matches!(work.submit(), Err(Error::Stopped)));
-        assert!(matches!(pool.post(|| unreachable!()), Err(Error::Stopped)));
+        assert_matches!(work.submit(), Err(Error::Stopped));
+        assert_matches!(pool.post(|| unreachable!()), Err(Error::Stopped));
         release.open();
         pool.join().unwrap();
         assert_eq!((log.all(), pool.threads()), (vec!["job", "call", "call"], 0));
@@ -53,7 +54,7 @@ fn soft_stop_accepts_work_until_the_pool_is_quiet() {
         pool.post(with!([pool, log], move || pool.post(log.job("nested")).unwrap())).unwrap();
         release.open();
         sleep(1);
-        assert!(matches!(pool.post(log.job("late")), Err(Error::Stopped)));
+        assert_matches!(pool.post(log.job("late")), Err(Error::Stopped));
         assert_eq!((log.all(), pool.threads()), (vec!["nested"], 0));
     });
 }
@@ -117,8 +118,8 @@ fn a_stop_disarms_timers_and_waits() {
         event.set();
         sleep(20);
         assert!(event.is_set());
-        assert!(matches!(timer.set(ms(0)), Err(Error::Stopped)));
-        assert!(matches!(pool.env().timer(|_| ()), Err(Error::Stopped)));
+        assert_matches!(timer.set(ms(0)), Err(Error::Stopped));
+        assert_matches!(pool.env().timer(|_| ()), Err(Error::Stopped));
     });
 }
 
@@ -130,7 +131,7 @@ fn a_soft_stop_that_a_worker_completes_closes_the_timers() {
         pool.soft_stop();
         release.open();
         sleep(1);
-        assert!(matches!(timer.set(ms(0)), Err(Error::Stopped)));
+        assert_matches!(timer.set(ms(0)), Err(Error::Stopped));
     });
 }
 
@@ -141,7 +142,7 @@ fn every_joiner_finds_the_timers_closed() {
         let timer = pool.env().timer(|_| unreachable!()).unwrap();
         let join = || {
             pool.join().unwrap();
-            assert!(matches!(timer.set(ms(0)), Err(Error::Stopped)));
+            assert_matches!(timer.set(ms(0)), Err(Error::Stopped));
         };
         thread::scope(|scope| (scope.spawn(join), scope.spawn(join), release.open()).2);
     });

@@ -131,7 +131,7 @@ fn a_manual_event_releases_512_waits_until_it_is_reset() {
         || sim().max_stall(ms(0)).runs(2).max_steps(1_000_000),
         |builder| {
             let (pool, event, log) = (builder.build().unwrap(), Event::manual_reset(), Log::new());
-            let waits = Vec::from_iter((0..512).map(|_| logging(&pool, &log)));
+            let waits = Vec::from_fn(512, |_| logging(&pool, &log));
             waits.iter().for_each(|wait| _ = wait.arm(&event).unwrap());
             event.set();
             event.reset();

@@ -4,6 +4,7 @@ use crate::support::*;
 use replait::cell::UnsafeCell;
 use replait_futures::{Executor, Job};
 use replait_pool::{Error, Group, Priority};
+use std::assert_matches;
 
 #[test]
 fn each_submit_is_one_call_and_calls_run_in_parallel() {
@@ -195,9 +196,9 @@ fn a_one_shot_that_is_refused_is_dropped_and_says_why() {
     check(|builder| {
         let (pool, log) = (builder.build().unwrap(), Log::new());
         pool.stop();
-        assert!(matches!(pool.post(log.watched("ran", "plain")), Err(Error::Stopped)));
+        assert_matches!(pool.post(log.watched("ran", "plain")), Err(Error::Stopped));
         let grouped = pool.env().group(&Group::new()).post(log.watched("ran", "grouped"));
-        assert!(matches!(grouped, Err(Error::Stopped)));
+        assert_matches!(grouped, Err(Error::Stopped));
         pool.submit(Job::new(log.watched("ran", "job")));
         assert_eq!(log.all(), ["plain", "grouped", "job"]);
     });

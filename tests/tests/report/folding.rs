@@ -4,6 +4,7 @@ use crate::{child, failure, lost_update};
 use replait::sync::Mutex;
 use replait::sync::atomic::{AtomicU32, Ordering::SeqCst};
 use replait::{Failure, Sim, thread, trace};
+use std::assert_matches;
 
 /// How often `text` is in the folded trace, and in the unfolded one.
 fn occurrences(failure: &Failure, text: &str) -> (usize, usize) {
@@ -62,7 +63,7 @@ fn a_livelock_of_several_threads_shows_each_step_once() {
         };
         thread::scope(|scope| _ = (scope.spawn(|| wait_for(&flags[0])), wait_for(&flags[1])));
     });
-    assert!(matches!(occurrences(&failure, "load atomic"), (2..=4, 500..)), "{failure}");
+    assert_matches!(occurrences(&failure, "load atomic"), (2..=4, 500..), "{failure}");
     assert_eq!(occurrences(&failure, "over and over").0, 1, "{failure}");
 }
 

@@ -5,6 +5,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use replait::sync::atomic::{AtomicU32, Ordering::SeqCst};
 use replait::{FailureKind, Sim, thread};
+use std::assert_matches;
 use std::collections::BTreeSet;
 
 /// Deposits of 10 and more take a path that can lose one.
@@ -30,7 +31,7 @@ fn the_input_and_the_schedule_shrink_together() {
     for seed in 0..5 {
         let sim = Sim::new().seed(seed);
         let failure = sim.try_check_with(amounts(), |it| deposit(it, false)).unwrap_err();
-        assert!(matches!(failure.input(), Some("[1, 10]" | "[10, 1]")), "{failure}");
+        assert_matches!(failure.input(), Some("[1, 10]" | "[10, 1]"), "{failure}");
         assert_eq!(failure.snapshot().matches("preempted").count(), 1, "{failure}");
     }
 }

@@ -5,6 +5,7 @@ use crate::programs::{lost_update, opposite_transfers, relaxed_publication};
 use replait::sync::atomic::{AtomicU32, Ordering::*};
 use replait::{Failure, Sim, thread};
 use replait_tests::for_each;
+use std::assert_matches;
 use std::collections::BTreeSet;
 
 /// How many preemptions, stale reads and faults the unfolded trace holds.
@@ -36,7 +37,7 @@ fn bugs_shrink_to_the_fewest_departures_that_they_need() {
     for_each(&fewest, |name, &preemptions| {
         let run = bugs::ALL.iter().find(|bug| bug.0 == name).unwrap().1;
         let failure = find(run);
-        assert!(matches!(departures(&failure), [found, 0, 0] if found <= preemptions), "{failure}");
+        assert_matches!(departures(&failure), [found, 0, 0] if found <= preemptions, "{failure}");
         assert_is_short_and_replays(run, &failure);
     });
 }

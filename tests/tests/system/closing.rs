@@ -6,6 +6,7 @@ use replait::{Sim, reach, thread};
 use replait_futures::{Failure, Future, Inline, Strand, join, lazy, run, try_spawn};
 use replait_futures::{when_all, when_any, when_majority};
 use replait_pool::Group;
+use std::assert_matches;
 
 const TICK: Duration = Duration::from_millis(10);
 
@@ -37,7 +38,7 @@ fn close_in_flight(close: fn(&Group)) {
 
     let outcomes = ledger.close();
     for outcome in &outcomes {
-        assert!(matches!(outcome, Ok(2) | Err(Failure::Stopped)), "{outcome:?}");
+        assert_matches!(outcome, Ok(2) | Err(Failure::Stopped));
     }
     reach(if outcomes[1].is_ok() { "the timer fired" } else { "the timer was closed" });
     reach(if outcomes.last().unwrap().is_ok() { "a majority" } else { "no majority" });

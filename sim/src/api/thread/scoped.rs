@@ -2,6 +2,7 @@ use super::{Builder, JoinHandle, Result, Thread, ThreadId};
 use crate::api::{expect_run_of, lock};
 use crate::engine::{Access, Action, GateRef, NEVER, Run, Side, Site, Until};
 use std::marker::PhantomData;
+use std::mem::DropGuard;
 use std::panic::Location;
 use std::sync::{Arc, Condvar, Mutex};
 use std::{fmt, io};
@@ -26,18 +27,12 @@ pub fn scope<'env, F, T>(f: F) -> T
 where
     F: for<'scope> FnOnce(&'scope Scope<'scope, 'env>) -> T,
 {
-    /// Waits in the middle of a panic of `f`, so that a run which gets stuck there blames that.
-    struct Unwinding<'a>(&'a Members, Site);
-    impl Drop for Unwinding<'_> {
-        fn drop(&mut self) {
-            self.0.wait(self.1);
-        }
-    }
     let (site, members) = (Location::caller(), Members::new());
     let scope = Scope { members, lifetimes: PhantomData };
-    let unwinding = Unwinding(&scope.members, site);
+    // Waits in the middle of a panic of `f`, so that a run which gets stuck there blames that.
+    let unwinding = DropGuard::new(&scope.members, |members| _ = members.wait(site));
     let result = f(&scope);
-    std::mem::forget(unwinding);
+    DropGuard::dismiss(unwinding);
     assert!(!scope.members.wait(site), "a scoped thread panicked");
     result
 }

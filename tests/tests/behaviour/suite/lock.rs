@@ -2,6 +2,7 @@ use super::rt::sync::{Barrier, Condvar, Mutex, RwLock, RwLockWriteGuard, TryLock
 use super::rt::thread;
 use crate::{OnDrop, fail, panic_of};
 use std::time::Duration;
+use std::assert_matches;
 
 const SHORT: Duration = Duration::from_millis(1);
 
@@ -12,7 +13,7 @@ behaviours! {
             let mut guard = count.lock().unwrap();
             let old = *guard;
             thread::yield_now();
-            assert!(matches!(count.try_lock(), Err(TryLockError::WouldBlock)));
+            assert_matches!(count.try_lock(), Err(TryLockError::WouldBlock));
             *guard = old + 1;
         };
         thread::scope(|scope| (0..3).for_each(|_| drop(scope.spawn(increment))));
@@ -24,7 +25,7 @@ behaviours! {
         panic_of(|| (mutex.lock(), fail()));
         assert!(mutex.is_poisoned() && mutex.get_mut().is_err());
         assert_eq!(*mutex.lock().unwrap_err().into_inner(), 1);
-        assert!(matches!(mutex.try_lock(), Err(TryLockError::Poisoned(_))));
+        assert_matches!(mutex.try_lock(), Err(TryLockError::Poisoned(_)));
         mutex.clear_poison();
         assert_eq!(mutex.into_inner().ok(), Some(1));
     }
@@ -60,7 +61,7 @@ behaviours! {
         let pair = RwLock::new((0, 0));
         thread::scope(|scope| {
             for _ in 0..2 {
-                scope.spawn(|| assert!(matches!(*pair.read().unwrap(), (a, b) if a == b)));
+                scope.spawn(|| assert_matches!(*pair.read().unwrap(), (a, b) if a == b));
                 scope.spawn(|| {
                     let mut guard = pair.write().unwrap();
                     guard.0 += 1;

@@ -10,6 +10,7 @@ use proptest::sample::select;
 use replait::{Fault, thread};
 use replait_futures::{Executor, Job};
 use replait_pool::{Error, Event, Group, Pool, Priority, Timer, Wait, Wake, Work};
+use std::assert_matches;
 
 #[derive(Clone, Copy, Debug)]
 enum Op {
@@ -202,7 +203,7 @@ impl World {
             Op::SetMin(min) => {
                 ledger.allow_threads(min);
                 let result = pool.set_min_threads(min);
-                assert!(matches!(result, Ok(()) | Err(Error::Spawn(_) | Error::Stopped)));
+                assert_matches!(result, Ok(()) | Err(Error::Spawn(_) | Error::Stopped));
             }
             Op::SetMax(max) => {
                 ledger.allow_threads(max);

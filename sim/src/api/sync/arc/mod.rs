@@ -8,7 +8,7 @@ use crate::engine::{Nameable, ObjectId, Run};
 use counts::Counts;
 use std::alloc::Layout;
 use std::any::Any;
-use std::mem::{ManuallyDrop, MaybeUninit, needs_drop};
+use std::mem::{DropGuard, ManuallyDrop, MaybeUninit, needs_drop};
 use std::panic::Location;
 use std::pin::Pin;
 use std::{ptr, sync};
@@ -37,19 +37,13 @@ impl<T> Arc<T> {
     /// Builds a value that holds weak references to itself.
     #[track_caller]
     pub fn new_cyclic<F: FnOnce(&Weak<T>) -> T>(build: F) -> Self {
-        struct Building(Counts, bool);
-        impl Drop for Building {
-            fn drop(&mut self) {
-                self.0.finish_cyclic(self.1);
-            }
-        }
         let site = Location::caller();
         Self(sync::Arc::new_cyclic(|weak| {
             let weak = Weak::from_ref(weak);
             weak.counts().make_cyclic(site);
-            let mut building = Building(weak.counts(), false);
+            let mut is_built = DropGuard::new(false, |it| weak.counts().finish_cyclic(it));
             let data = build(weak);
-            building.1 = true;
+            *is_built = true;
             data
         }))
     }

@@ -101,7 +101,7 @@ impl<T> OnceLock<T> {
         let value = values::remove(run, &self.steps.0);
         self.steps.0.reset();
         // SAFETY: the run has given up this box of `T`.
-        value.map(|erased| *unsafe { Box::from_raw(erased.value.cast().as_ptr()) })
+        value.map(|erased| *unsafe { Box::from_non_null(erased.value.cast()) })
     }
 
     /// Has runs use the value that has just been put in, if that was outside any.

@@ -23,9 +23,9 @@ impl Erased {
     pub fn new<T>(value: T) -> Self {
         unsafe fn free<T>(value: NonNull<()>) {
             // SAFETY: `new` pairs this function with a box of `T`.
-            drop(unsafe { Box::from_raw(value.cast::<T>().as_ptr()) });
+            drop(unsafe { Box::from_non_null(value.cast::<T>()) });
         }
-        Self { value: NonNull::from(Box::leak(Box::new(value))).cast(), free: free::<T> }
+        Self { value: Box::into_non_null(Box::new(value)).cast(), free: free::<T> }
     }
 }
 

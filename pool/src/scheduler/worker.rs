@@ -50,7 +50,7 @@ impl Worker {
         f: impl FnOnce(Option<&Arc<Self>>) -> R,
     ) -> R {
         // SAFETY: the pointer is null or borrowed by `run`, further up this thread's stack.
-        let current = unsafe { CURRENT.try_with(Cell::get).unwrap_or(ptr::null()).as_ref() };
+        let current = unsafe { CURRENT.try_with(Cell::get).unwrap_or_default().as_ref() };
         f(current.filter(|worker| worker.employer == address(scheduler)))
     }
 }

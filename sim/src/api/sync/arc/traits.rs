@@ -274,3 +274,21 @@ mod unix {
         }
     }
 }
+
+#[cfg(windows)]
+mod windows {
+    use super::Arc;
+    use std::os::windows::io::{AsHandle, AsSocket, BorrowedHandle, BorrowedSocket};
+
+    impl<T: ?Sized + AsHandle> AsHandle for Arc<T> {
+        fn as_handle(&self) -> BorrowedHandle<'_> {
+            self.0.as_handle()
+        }
+    }
+
+    impl<T: AsSocket> AsSocket for Arc<T> {
+        fn as_socket(&self) -> BorrowedSocket<'_> {
+            self.0.as_socket()
+        }
+    }
+}

@@ -63,19 +63,23 @@ const THEMES: [Theme; 14] = {
 type Move = (Vec<Step>, Vec<Step>);
 
 pub fn programs() -> impl Strategy<Value = Program> {
-    (subsequence(&THEMES[..], 1..=3), select(&[2, 2, 2, 3, 3, 4][..]))
+    // Time cuts across every other theme, so it gets a second chance.
+    let themes = (subsequence(&THEMES[..], 1..=3), weighted(0.3, Just(Theme::Time)));
+    let themes = themes.prop_map(|(themes, time)| Vec::from_iter(themes.into_iter().chain(time)));
+    (themes, select(&[2, 2, 2, 3, 3, 4][..]))
         .prop_flat_map(|(themes, threads)| program(&themes, threads))
 }
 
 fn program(themes: &[Theme], threads: usize) -> impl Strategy<Value = Program> + use<> {
     // Atomics are in every program: they show in which order the other steps happened.
     let leaves = themes.iter().map(|&theme| leaf(theme)).chain([leaf(Theme::Atomics)]);
-    let inside = vec(Union::new(leaves), 0..=1).boxed();
+    let inside = vec(Union::new(leaves), 0..=2).boxed();
     let branch = (any::<bool>(), inside.clone()).prop_map(|(when, steps)| If(when, steps));
     let moves = themes.iter().map(|&theme| (6, moves(theme, inside.clone())));
     let extras = [(3, alone(leaf(Theme::Atomics))), (1, alone(branch))];
     let placed = (Union::new_weighted(moves.chain(extras).collect()), 0..threads, 1..threads);
     let [channels, arc] = [Theme::Channels, Theme::Arcs].map(|theme| themes.contains(&theme));
+    let clock = !themes.contains(&Theme::Spinning);
     (vec(placed, 2..=6), of(0..=1usize)).prop_map(move |(moves, bound)| {
         let mut code = vec![Vec::new(); threads];
         for ((own, theirs), thread, distance) in moves {
@@ -85,7 +89,7 @@ fn program(themes: &[Theme], threads: usize) -> impl Strategy<Value = Program> +
         }
         let receives = |steps: &Vec<Step>| steps.iter().any(|step| matches!(step, Receive(_)));
         let channel = channels.then(|| (bound, code.iter().position(receives).unwrap_or(0)));
-        Program { threads: code, channel, arc }
+        Program { threads: code, channel, arc, clock }
     })
 }
 

@@ -115,6 +115,9 @@ pub struct Program {
     pub channel: Option<(Option<usize>, usize)>,
     /// Whether each thread starts with a handle to one `Arc`.
     pub arc: bool,
+    /// Whether threads read the clock. Beside a spin loop, sampling could take that for polling, and
+    /// let a stall last for an hour.
+    pub clock: bool,
 }
 
 struct World {
@@ -127,7 +130,7 @@ struct World {
     spin_lock: AtomicBool,
     once: OnceLock<u32>,
     barrier: Barrier,
-    start: Instant,
+    start: Option<Instant>,
 }
 
 impl World {
@@ -183,7 +186,7 @@ impl Program {
             spin_lock: AtomicBool::new(false),
             once: OnceLock::new(),
             barrier: Barrier::new(2),
-            start: Instant::now(),
+            start: self.clock.then(Instant::now),
         });
         let mut main = Actor::new(1, world.clone(), vec![thread::current()]);
         main.arcs.extend(self.arc.then(|| Arc::new(Payload(world.clone()))));
@@ -304,7 +307,7 @@ impl Actor {
             Step::Notify { all: false } => world.condvar.notify_one(),
 
             Step::Sleep(time) => thread::sleep(millis(time)),
-            Step::ReadClock => return Some(world.start.elapsed().as_millis() as u32),
+            Step::ReadClock => return Some(world.start?.elapsed().as_millis() as u32),
             Step::Park { timeout: Some(time) } => thread::park_timeout(millis(time)),
             Step::Park { timeout: None } => thread::park(),
             Step::Unpark { thread } => self.known.get(thread)?.unpark(),

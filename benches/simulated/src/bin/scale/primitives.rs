@@ -48,7 +48,7 @@ fn load_and_store(atomic: &AtomicUsize, turn: usize, order: Ordering) {
 }
 
 fn update(atomic: &AtomicUsize, _: usize) {
-    atomic.fetch_update(AcqRel, Acquire, |count| Some(count + 1)).unwrap();
+    atomic.try_update(AcqRel, Acquire, |count| Some(count + 1)).unwrap();
 }
 
 fn fenced(flags: &[AtomicUsize; 2], turn: usize) {

@@ -100,7 +100,7 @@ fn covers_sampling(cases: u32, runs: u64) {
 
 #[test]
 fn finds_what_enumeration_finds() {
-    agrees_without_a_bound(250, 2_000);
+    agrees_without_a_bound(250, 4_000);
 }
 
 #[test]

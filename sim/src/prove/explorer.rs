@@ -62,7 +62,7 @@ impl<'a> Explorer<'a> {
         Self {
             limits,
             stalls: rules.allows(Fault::Stall),
-            log: Log::new(limits.like_loom),
+            log: Log::new(limits),
             races: Races::default(),
             waits: Waits::default(),
             scratch: Vec::new(),
@@ -236,7 +236,9 @@ impl<'a> Explorer<'a> {
         let last = self.log.nodes.last().filter(|last| last.done && last.thread == thread);
         let yields = |last: &Node| if like_loom { op.action.access } else { last.access };
         let stretch = last.filter(|last| yields(last) != Access::Hint && last.time == scene.now());
-        let stretch = stretch.map(|last| last.stretch);
+        // Switching away from a thread that waits is as free as after a yield.
+        let is_wait = waiting.is_some_and(|waiting| waiting.begins_turn);
+        let stretch = stretch.filter(|_| !is_wait).map(|last| last.stretch);
         let in_frozen_turn = waiting.is_some_and(|it| !it.begins_turn && !it.has_news)
             && self.log.latest_of(thread).is_some_and(|latest| latest.frozen);
         let has_rival = (scene.runnable().iter())
@@ -253,12 +255,11 @@ impl<'a> Explorer<'a> {
             return;
         }
         self.waited = 0;
-        let is_wait = waiting.is_some_and(|waiting| waiting.begins_turn);
-        node.preempts = stretch.is_some() && !is_wait;
+        node.preempts = stretch.is_some();
         let may_switch = has_rival && !(node.preempts && node.is_at_bound);
         if reduction {
             node.postpone.allowed = may_switch && (preemption_bound.is_none() || stretch.is_some());
-            node.defer.allowed = may_switch && preemption_bound.is_some() && stretch.is_none();
+            node.defer.allowed = may_switch && preemption_bound.is_some();
         } else {
             node.defer = Branch { allowed: may_switch, wanted: true };
         }

@@ -1,5 +1,6 @@
 //! The current run, with the branches that are still to be taken from it.
 
+use super::Limits;
 use super::waits::{Marks, Spin};
 use crate::engine::{Access, Action, ObjectId, Op, Recycled, Site, StepId, ThreadId, Time};
 use crate::memory::Clock;
@@ -70,7 +71,7 @@ pub struct Node {
     pub yielder: Option<ThreadId>,
     /// The node at which its thread began this stretch of running.
     pub stretch: Index,
-    /// Where the steps are that raced with the stretch which begins here.
+    /// Where the steps are that it is worth deferring this one for.
     pub rivals: Vec<Site>,
     /// Whether it has no branches, because it repeats a turn of a loop that only waits.
     pub frozen: bool,
@@ -139,6 +140,14 @@ impl Node {
         matches!(self.access, Access::Store | Access::Update)
     }
 
+    /// Asks for a branch in which the step waits until another thread has taken one at `rival`.
+    pub fn defer_until(&mut self, rival: Site) {
+        if self.defer.allowed && !self.rivals.iter().any(|&it| std::ptr::eq(it, rival)) {
+            self.defer.wanted = true;
+            self.rivals.push(rival);
+        }
+    }
+
     fn next_fate(&self) -> Option<Fate> {
         [
             (Fate::Stalled, self.stall),
@@ -181,6 +190,8 @@ pub struct Chain {
 #[derive(Default)]
 pub struct Log {
     pub like_loom: bool,
+    /// Whether preemptions are counted.
+    pub is_bounded: bool,
     pub nodes: Recycled<Node>,
     pub picks: Vec<Picked>,
     pub ages: Vec<u32>,
@@ -191,8 +202,12 @@ pub struct Log {
 }
 
 impl Log {
-    pub fn new(like_loom: bool) -> Self {
-        Self { like_loom, ..Self::default() }
+    pub fn new(limits: &Limits) -> Self {
+        Self {
+            like_loom: limits.like_loom,
+            is_bounded: limits.preemption_bound.is_some(),
+            ..Self::default()
+        }
     }
 
     pub fn chain(&self, object: Option<ObjectId>) -> Option<Chain> {

@@ -7,7 +7,7 @@
 
 use super::holds::{class_of, is_last_reference};
 use super::log::{Class, Index, Log, Node};
-use crate::engine::{Access, NEVER, Op, Outcome, Scene, ThreadId, ThreadSet, Time, Until};
+use crate::engine::{Access, Hold, NEVER, Op, Outcome, Scene, ThreadId, ThreadSet, Time, Until};
 use crate::memory::Clock;
 
 /// The later step of a race.
@@ -156,6 +156,9 @@ fn open_branches(log: &mut Log, later: &Later<'_>, found: &mut Vec<Index>) {
         Class::Weak => find_missed_reads(log, later, found),
         _ => find_conflicts(log, later, found),
     }
+    if log.is_bounded && later.class != Class::Apart && later.op.action.until != Until::Always {
+        want_blocking(log, later);
+    }
     found.iter().for_each(|&index| hold_back(log, index, later.thread, later.op));
     if later.op.deadline != NEVER {
         want_stalls(log, later.thread);
@@ -169,11 +172,37 @@ pub fn hold_back(log: &mut Log, index: Index, thread: ThreadId, rival: &Op) {
     if log.would_starve(stretch, thread) {
         return;
     }
-    let stretch = &mut log.nodes[stretch];
-    if stretch.defer.allowed && !stretch.rivals.iter().any(|&it| std::ptr::eq(it, rival.site)) {
-        stretch.defer.wanted = true;
-        stretch.rivals.push(rival.site);
+    log.nodes[stretch].defer_until(rival.site);
+}
+
+/// A thread that blocks is switched out for free. So under a bound it is worth holding back the
+/// steps that let `later` go, until its thread has come as far as it can.
+fn want_blocking(log: &mut Log, later: &Later<'_>) {
+    let &[_, .., arrival] = &log.lanes[later.thread.index()].steps[..] else { return };
+    let Node { op: Op { site, .. }, time, access, .. } = log.nodes[arrival];
+    let is_open = |node: &Node| node.time == time && !later.follows(node) && access != Access::Hint;
+    let rivals = conflicts(log, later.previous, later.class).take_while(|it| is_open(it.1));
+    let openers = rivals.filter(|&(index, node)| index < arrival && !could_precede(later, node));
+    for index in Vec::from_iter(openers.map(|it| it.0)) {
+        let Node { op, access, stretch, previous_on_object, .. } = log.nodes[index];
+        if previous_on_object.is_none_or(|previous| previous < stretch) {
+            log.nodes[stretch].defer_until(site);
+        }
+        // A thread's end is a free switch by itself, and loom never switches before an unlock.
+        if access != Access::Exit && !(log.like_loom && op.action.hold == Hold::Frees) {
+            log.nodes[index].defer_until(site);
+        }
     }
+}
+
+/// Whether `later` would not have been blocked just before `node`.
+fn could_precede(later: &Later<'_>, node: &Node) -> bool {
+    let until = later.op.action.until;
+    later.op.deadline <= node.time
+        || match node.access {
+            Access::Leave | Access::Exit => until == Until::Always,
+            _ => until.holds_for(node.before),
+        }
 }
 
 /// A step that came before `thread` began to wait for a deadline could have stalled until then.
@@ -211,14 +240,9 @@ fn find_conflicts(log: &Log, later: &Later<'_>, found: &mut Vec<Index>) {
             break;
         }
         let has_other_opener = openers.is_some_and(|(first, more)| more || first != node.thread);
-        let could_go = later.op.deadline <= node.time
-            || match node.access {
-                Access::Leave | Access::Exit => until == Until::Always,
-                _ => {
-                    until.holds_for(node.before)
-                        || (node.class == Class::Commute && has_other_opener)
-                }
-            };
+        let needs_it = matches!(node.access, Access::Leave | Access::Exit);
+        let could_go = could_precede(later, node)
+            || (node.class == Class::Commute && has_other_opener && !needs_it);
         openers = (node.class == Class::Commute).then_some((node.thread, has_other_opener));
         let is_free = || {
             let postponed = log.postponement(later.hold, index);

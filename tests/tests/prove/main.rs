@@ -4,6 +4,7 @@
 #[allow(dead_code, reason = "the load programs are too large to prove")]
 mod corpus;
 
+mod bounds;
 mod counts;
 mod limits;
 mod memory_model;

@@ -11,6 +11,7 @@ use proptest::sample::{select, subsequence};
 use proptest::strategy::Union;
 use replait::{Fault, Sim};
 use replait_tests::litmus::{Op, operation};
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 #[derive(Clone, Copy, Debug)]
@@ -68,6 +69,16 @@ pub fn programs() -> impl Strategy<Value = Program> {
     let themes = themes.prop_map(|(themes, time)| Vec::from_iter(themes.into_iter().chain(time)));
     (themes, select(&[2, 2, 2, 3, 3, 4][..]))
         .prop_flat_map(|(themes, threads)| program(&themes, threads))
+}
+
+/// Has each thread take a ticket first and last, which shows whether it was switched out in between.
+pub fn with_tickets(mut program: Program) -> Program {
+    let ticket = Memory(Op::FetchAdd(2, 1, Relaxed));
+    for steps in &mut program.threads {
+        steps.insert(0, ticket.clone());
+        steps.push(ticket.clone());
+    }
+    program
 }
 
 fn program(themes: &[Theme], threads: usize) -> impl Strategy<Value = Program> + use<> {

@@ -3,7 +3,7 @@
 mod generate;
 mod program;
 
-use generate::{programs, settings};
+use generate::{programs, settings, with_tickets};
 use program::{Observed, Program};
 use proptest::prelude::*;
 use proptest::test_runner::TestCaseResult;
@@ -71,7 +71,8 @@ fn agrees_without_a_bound(cases: u32, limit: u64) {
 
 /// Reduction may stray past the bound, since it does not tell equivalent schedules apart.
 fn agrees_within_a_bound(cases: u32, limit: u64) {
-    for_all(cases, (programs(), settings(), 0..=2u32), |(program, settings, bound)| {
+    let programs = prop_oneof![programs(), programs().prop_map(with_tickets)];
+    for_all(cases, (programs, settings(), 0..=2u32), |(program, settings, bound)| {
         let bounded = || settings.sim().preemption_bound(bound);
         let naive = enumerate(bounded(), limit, &program)?;
         let reduced = ("bounded reduction", &prove(bounded(), &program));

@@ -210,7 +210,9 @@ pub fn want_stalls(log: &mut Log, thread: ThreadId) {
     let Some(&set_after) = log.lanes[thread.index()].steps.last() else { return };
     let (earlier, [latest, ..]) = log.nodes.split_at_mut(set_after) else { return };
     for node in earlier.iter_mut().rev().take_while(|node| node.time == latest.time) {
-        node.stall.wanted |= node.done && !latest.clock.knows(node.clock.stamp());
+        // The bound may forbid the preemption that would part a race, but a stall is not one.
+        let can_part = log.is_bounded && node.postpone.wanted;
+        node.stall.wanted |= node.done && (can_part || !latest.clock.knows(node.clock.stamp()));
     }
 }
 

@@ -41,6 +41,19 @@ pub fn follow_earlier_fences() {
     }
 }
 
+/// Stands for data whose uses take no time: one just after a release is covered by it.
+#[derive(Debug, Default)]
+pub struct Backdated(Object);
+
+impl Backdated {
+    /// Checks a use for races, as a part of what this thread did last.
+    pub fn touch(&self, site: &'static Location<'static>, writes: bool) {
+        if let Some(run) = Run::current() {
+            run.backdated_cell_access(&self.0, site, writes);
+        }
+    }
+}
+
 /// A token like that of `park`, which belongs to no thread and is never missed or made up.
 #[derive(Debug)]
 pub struct Token(GateRef);

@@ -123,6 +123,18 @@ impl Run {
         });
     }
 
+    /// Checks a use of a cell as a part of this thread's latest step or use, which may have
+    /// released it.
+    pub fn backdated_cell_access(self, cell: &Object, site: Site, writes: bool) {
+        self.check(|world| {
+            let object = world.resolve_live(cell, Kind::Cell, 0, site)?;
+            world.record(|_| What::Cell { object, site, writes });
+            world.threads[world.current.index()].used_cell = true;
+            let using = world.current_use(if writes { "write" } else { "read" }, site);
+            world.memory.use_cell(object.slot(), using, writes).map_err(on(object))
+        });
+    }
+
     /// Tracks `block`, which has just come from the global allocator with `layout`.
     pub fn allocated(self, block: NonNull<u8>, layout: Layout, site: Site) {
         self.with(|world| {

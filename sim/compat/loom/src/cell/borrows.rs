@@ -1,5 +1,6 @@
 //! Accesses that are under way. loom fails one that overlaps a write, even on the same thread.
 
+use replait::adapters::Backdated;
 use std::cell::Cell;
 use std::panic::Location;
 use std::rc::Rc;
@@ -33,8 +34,9 @@ impl Borrows {
 #[derive(Debug, Default)]
 pub struct Loans {
     borrows: Borrows,
-    /// Stands for the cell's value at the end of each loan.
-    ends: replait::cell::UnsafeCell<()>,
+    /// Stands for the cell's value at the end of each loan. A lock's guard unlocks before its
+    /// pointer is dropped, and loom takes the two to happen at once.
+    ends: Backdated,
 }
 
 impl Loans {
@@ -42,12 +44,7 @@ impl Loans {
     #[track_caller]
     pub fn check(&self, writes: bool) {
         self.borrows.check(writes);
-        self.touch(writes);
-    }
-
-    #[track_caller]
-    fn touch(&self, writes: bool) {
-        if writes { self.ends.with_mut(|_| ()) } else { self.ends.with(|_| ()) }
+        self.ends.touch(Location::caller(), writes);
     }
 }
 
@@ -71,6 +68,6 @@ impl Drop for Loan {
     fn drop(&mut self) {
         self.loans.borrows.end();
         let _row = replait::trace::call(format_args!("drop the pointer lent at {}", self.site));
-        self.loans.touch(self.writes);
+        self.loans.ends.touch(self.site, self.writes);
     }
 }

@@ -63,6 +63,22 @@ fn a_write_while_a_pointer_is_lent() {
     });
 }
 
+/// Unlocks with a pointer still lent, as the destructor of a lock's guard does.
+fn unlock_and_then_drop_the_pointer(steps_between: usize) {
+    let (cell, x) = (Rc::new(UnsafeCell::new(0)), atomics());
+    let (pointer, shared) = (cell.get_mut(), cell.clone());
+    share(&x, move |[unlocked, _]| (unlocked.load(Acquire) == 1).then(|| shared.with(|_| ())));
+    x[0].store(1, Release);
+    (0..steps_between).for_each(|_| x[1].store(1, Relaxed));
+    drop(pointer);
+}
+
+#[test]
+fn a_pointer_that_outlasts_its_unlock_by_a_step() {
+    model(|| unlock_and_then_drop_the_pointer(0));
+    fails("Causality violation", || unlock_and_then_drop_the_pointer(1));
+}
+
 #[test]
 fn a_deadlock() {
     fails("deadlock", || {

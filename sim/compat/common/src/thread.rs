@@ -3,6 +3,31 @@
 use replait::adapters::{current_thread, thread_number};
 use std::{fmt, io, panic};
 
+/// [`std::thread_local!`], with a value for each thread of a run. A lifetime that the type leaves
+/// out is `'static`.
+#[macro_export]
+macro_rules! thread_local {
+    ($($(#[$attribute:meta])* $vis:vis static $name:ident: $type:ty = $init:expr);* $(;)?) => {$(
+        $crate::thread::strict_thread_local! {
+            $(#[$attribute])*
+            $vis static $name: <fn(&'static ()) -> $type as $crate::thread::Returns>::Type = $init
+        }
+    )*};
+}
+
+#[doc(hidden)]
+pub use replait::thread_local as strict_thread_local;
+
+/// Names a function's return type, whose lifetimes the compiler fills in.
+#[doc(hidden)]
+pub trait Returns {
+    type Type;
+}
+
+impl<T> Returns for fn(&'static ()) -> T {
+    type Type = T;
+}
+
 /// A handle to a thread.
 #[derive(Clone, Debug)]
 pub struct Thread {

@@ -24,7 +24,7 @@ pub mod sync;
 pub mod thread;
 
 pub use model::model;
-pub use replait::thread_local;
+pub use replait_compat::thread_local;
 
 /// The most threads that loom allows. There is no limit here.
 pub const MAX_THREADS: usize = 5;

@@ -29,7 +29,8 @@ pub mod thread;
 pub use checks::*;
 pub use config::*;
 pub use lazy_static::lazy_static;
-pub use replait::{hint, thread_local};
+pub use replait::hint;
+pub use replait_compat::thread_local;
 pub use runner::{PortfolioRunner, Runner};
 
 /// The name of a variable of shuttle's, which has no effect here.

@@ -21,6 +21,15 @@ fn a_static_is_made_once_in_each_run() {
 }
 
 #[test]
+fn a_thread_local_may_leave_out_its_lifetime() {
+    loom::thread_local!(static NAME: Cell<&str> = Cell::new("unset"));
+    model(|| {
+        NAME.with(|name| name.set("main"));
+        assert_eq!(thread::spawn(|| NAME.with(Cell::get)).join().unwrap(), "unset");
+    });
+}
+
+#[test]
 fn thread_locals_are_dropped_before_a_join_returns() {
     loom::thread_local!(static KEPT: Cell<Option<Arc<()>>> = Cell::new(None));
     model(|| {

@@ -4,6 +4,7 @@ use super::thread::ThreadId;
 use super::{expect_run_of, run_of};
 use crate::engine::{Access, Action, GateRef, NEVER, Object, Run, Side, Until};
 use std::panic::Location;
+use std::sync::atomic::Ordering::AcqRel;
 
 /// The number of the current thread in its run, from 0, or `None` outside a run.
 #[inline]
@@ -28,13 +29,14 @@ pub fn allow_steps(steps: u64) {
     }
 }
 
-/// Makes all that came before earlier calls in this run happen before what follows this one.
+/// An `AcqRel` fence that also makes all that came before earlier calls happen before what follows.
 #[track_caller]
-pub fn follow_earlier_fences() {
+pub fn synchronising_fence() {
     static FENCES: Object = Object::new();
-    static FOLLOW: Action = Action::new("follow the earlier", "fences", Access::Write);
+    static FENCE: Action = Action::new("fence, after the earlier", "fences", Access::Write);
     if let Some(run) = Run::current() {
-        run.step(run.gate(&FENCES, 0), &FOLLOW, Location::caller(), NEVER, |gate| {
+        run.step(run.gate(&FENCES, 0), &FENCE, Location::caller(), NEVER, |gate| {
+            gate.fence(AcqRel);
             gate.acquire(Side::First);
             gate.release(Side::First);
         });

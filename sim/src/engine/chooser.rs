@@ -96,6 +96,12 @@ impl<'a> Scene<'a> {
         self.0.threads.len()
     }
 
+    /// How many of those have not ended.
+    #[inline]
+    pub fn alive(self) -> usize {
+        self.0.alive
+    }
+
     /// The step that `thread` has announced, unless it has ended.
     #[inline]
     pub fn op(self, thread: ThreadId) -> Option<&'a Op> {
@@ -151,6 +157,13 @@ impl<'a> Scene<'a> {
     pub fn is_usable(self, age: u32) -> bool {
         let op = &self.0.threads[self.0.current.index()].op;
         self.0.memory.is_usable(op.object.map_or(0, ObjectId::slot), op.request, age)
+    }
+
+    /// A quick test that is true whenever `thread` has two [candidates](Self::candidates).
+    #[inline]
+    pub fn may_have_choice(self, thread: ThreadId) -> bool {
+        let op = &self.0.threads[thread.index()].op;
+        self.0.memory.may_have_choice(thread, op.object.map_or(0, ObjectId::slot), op.request)
     }
 
     /// The writes that `thread`'s announced step on an atomic may use, newest first.

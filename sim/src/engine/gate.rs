@@ -11,6 +11,7 @@ use super::{
 use super::{Recycled, StepId, ThreadId, ThreadSet, Time, Until, What};
 use crate::memory::{Clock, Released};
 use std::collections::VecDeque;
+use std::sync::atomic::Ordering;
 
 #[derive(Default)]
 pub(super) struct GateState {
@@ -106,6 +107,11 @@ impl Gate<'_> {
     pub fn acquire(&mut self, side: Side) {
         let World { gates, memory, current, .. } = self.world;
         gates[self.slot].clocks[side as usize].acquire(memory.clock_mut(*current));
+    }
+
+    /// Makes this step a fence as well.
+    pub fn fence(&mut self, order: Ordering) {
+        self.world.memory.fence(self.world.current, order, self.world.steps);
     }
 
     /// Makes all that this thread has done happen before the `receive` of the result.

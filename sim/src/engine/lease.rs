@@ -11,6 +11,10 @@ pub enum Cover {
     All,
     /// Those on lines for which the chooser has offered it since it began.
     Repeats,
+    /// All, under exact rules. Each is still reported, and only a question ends the lease early.
+    Reported,
+    /// All, under exact rules. They are not reported, and no step after them may use an older write.
+    Unreported,
 }
 
 /// The chooser's answer in advance: the running thread takes the next step, and does not stall.
@@ -22,6 +26,8 @@ pub(super) struct Lease {
     pub hurries_bookkeeping: bool,
     /// Until when that holds. It does not depend on who the rivals are.
     hurries_until: StepId,
+    /// In place of `until`, for [`Cover::Reported`].
+    pub reported_until: StepId,
     cover: Cover,
     /// Counts the leases that have ended.
     turn: u32,
@@ -50,7 +56,7 @@ impl Lease {
     /// Has the next step asked about, whatever it is.
     #[inline(always)]
     pub fn revoke(&mut self) {
-        self.hurries_until = 0;
+        (self.hurries_until, self.reported_until) = (0, 0);
         self.end();
     }
 
@@ -64,6 +70,9 @@ impl World {
     /// Takes up the chooser's offer, now that `next` has been picked.
     #[inline(always)]
     pub(super) fn renew_lease(&mut self, next: ThreadId) {
+        if self.rules.exact {
+            return self.renew_exact_lease();
+        }
         let is_steady = self.is_live() && !self.is_observed();
         let (is_timed, lease) = (self.is_timed(), &mut self.lease);
         let hurries = lease.hurries_bookkeeping && is_steady && !is_timed;
@@ -77,6 +86,17 @@ impl World {
             lease.rivals = earlier | self.runnable.words()[0];
             let line = self.threads[next.index()].op.line_hash();
             lease.passed[place(line)] = (line, lease.turn);
+        }
+    }
+
+    fn renew_exact_lease(&mut self) {
+        let (is_steady, lease) = (self.is_live() && !self.rules.trace, &mut self.lease);
+        lease.revoke();
+        let offer = lease.offer.take().filter(|_| is_steady);
+        match offer.map(|(until, cover)| (until.min(self.progress.next_check), cover)) {
+            Some((until, Cover::Reported)) => lease.reported_until = until,
+            Some((until, Cover::Unreported)) => (lease.until, lease.cover) = (until, Cover::All),
+            _ => {}
         }
     }
 }

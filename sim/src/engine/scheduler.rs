@@ -98,7 +98,8 @@ impl World {
             self.report(*race);
             return Turn::Stop;
         }
-        if self.lease.covers(self.steps, op) && !self.progress.tired && self.is_met(op) {
+        let is_leased = self.steps < self.lease.reported_until || self.lease.covers(self.steps, op);
+        if is_leased && !self.progress.tired && self.is_met(op) {
             return self.begin_step(address);
         }
         if self.steps >= self.progress.next_check {

@@ -25,6 +25,7 @@ pub struct Performed {
     pub by: Stamp,
     pub source: StepId,
     pub source_stamp: Stamp,
+    /// Whether it may race with a use of the atomic as plain data.
     pub has_plain_uses: bool,
 }
 
@@ -118,7 +119,7 @@ impl Memory {
             self.graph.begin(&view.clock);
         }
         let (by, mut used) = (view.clock.stamp(), history.slot(age));
-        let has_plain_uses = history.plain.is_used();
+        let has_plain_uses = !history.plain.is_behind(&view.clock);
         let source = history.get_mut(used);
         let (before, source_stamp, source_step) = (source.value, source.by, source.step());
         let (order, writes) = (request.order_over(before), request.writes_over(before));

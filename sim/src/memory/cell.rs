@@ -20,9 +20,10 @@ impl Cell {
         self.distinct = 0;
     }
 
+    /// A quick test that nothing can race with a use by the thread whose clock is `clock`.
     #[inline(always)]
-    pub fn is_used(&self) -> bool {
-        self.write.is_some() || !self.reads.is_empty()
+    pub fn is_behind(&self, clock: &Clock) -> bool {
+        self.reads.is_empty() && self.write.as_ref().is_none_or(|write| clock.knows(write.0))
     }
 
     /// Checks `later`, by the thread whose clock is `clock`, against the uses so far.

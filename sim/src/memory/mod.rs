@@ -141,7 +141,9 @@ impl Memory {
     /// Ends the innermost open use by `thread`.
     #[inline(always)]
     pub fn close_cell(&mut self, thread: ThreadId) {
-        if let Some(index) = self.open.iter().rposition(|it| it.1.thread == thread) {
+        if self.open.pop_if(|it| it.1.thread == thread).is_none()
+            && let Some(index) = self.open.iter().rposition(|it| it.1.thread == thread)
+        {
             self.open.remove(index);
         }
     }

@@ -1,8 +1,8 @@
 //! The current run, with the branches that are still to be taken from it.
 
 use super::Limits;
-use super::waits::{Marks, Spin};
-use crate::engine::{Access, Action, ObjectId, Op, Recycled, Site, StepId, ThreadId, Time};
+use super::waits::{Mark, Spin};
+use crate::engine::{Access, Action, ObjectId, Op, Recycled, Scene, Site, StepId, ThreadId, Time};
 use crate::memory::Clock;
 use std::ops::Range;
 use std::panic::Location;
@@ -136,6 +136,13 @@ impl Node {
         matches!(self.fate, Fate::Postponed | Fate::Deferred)
     }
 
+    /// Whether its step is the one that its thread has announced.
+    #[inline(always)]
+    pub fn is_announced(&self, scene: Scene<'_>) -> bool {
+        let is_same = |op: &Op| op.object == self.op.object && std::ptr::eq(op.site, self.op.site);
+        scene.op(self.thread).is_some_and(is_same)
+    }
+
     pub fn writes(&self) -> bool {
         matches!(self.access, Access::Store | Access::Update)
     }
@@ -177,7 +184,7 @@ pub struct Lane {
     pub steps: Vec<Index>,
     /// The latest node that held its announced step back.
     pub hold: Option<Index>,
-    pub marks: Marks,
+    pub marks: Vec<Mark>,
 }
 
 /// The first and the latest step on an object.

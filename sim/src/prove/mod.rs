@@ -17,11 +17,13 @@
 //! A step that lets a blocking one go is deferred too, since blocking saves that thread a preemption.
 
 mod explorer;
+mod frontier;
 mod holds;
 mod log;
 mod loom;
 mod races;
 mod reads;
+mod tail;
 mod waits;
 
 use crate::engine::{Cause, Engine, Rules, Site, Verdict};

@@ -45,46 +45,13 @@ enum Subject {
 pub struct Mark {
     key: Key,
     node: Index,
-    found: u64,
-    /// The value that it left, and the version.
+    /// The value that it found, or for a store wrote, and the version.
+    found: (u64, u32),
+    /// The same, for what it left.
     left: (u64, u32),
+    /// Whether what it found is nothing that its thread could learn from.
+    is_blind: bool,
     changes: bool,
-}
-
-/// A thread's marks, in order.
-pub struct Marks {
-    all: Vec<Mark>,
-    /// How many have a key with each hash. Most steps are no repeats, and this spares their search.
-    counts: Box<[u32; 512]>,
-}
-
-impl Default for Marks {
-    fn default() -> Self {
-        Self { all: Vec::new(), counts: Box::new([0; _]) }
-    }
-}
-
-impl Marks {
-    fn push(&mut self, mark: Mark) {
-        self.counts[mark.key.hash()] += 1;
-        self.all.push(mark);
-    }
-
-    pub fn pop(&mut self) {
-        self.all.pop().inspect(|mark| self.counts[mark.key.hash()] -= 1);
-    }
-
-    /// Those that are near enough to be of the previous turn, latest first, unless none has `key`.
-    fn recent(&self, key: Key) -> impl Iterator<Item = &Mark> {
-        self.all.iter().rev().take(if self.counts[key.hash()] > 0 { WINDOW } else { 0 })
-    }
-}
-
-impl Key {
-    fn hash(self) -> usize {
-        let object = if let Subject::Object(it) = self.subject { it.index() } else { 0 };
-        (self.site / 8 + 101 * object) % 512
-    }
 }
 
 /// A thread's state after a step.
@@ -98,7 +65,7 @@ pub struct Spin {
     hints_in_row: u32,
     /// The node of its latest hint.
     pub hinted: Option<Index>,
-    /// How many marks in a row have been repeats.
+    /// How many marks in a row had been repeats, at the latest multiple of [`FAMILIAR_TURNS`] marks.
     repeats: u32,
     wait: Option<Wait>,
     /// Whether it is still in a loop that has waited. Its locking is then no news to others.
@@ -152,7 +119,7 @@ impl Waits {
     pub fn waiting(&self, log: &Log, scene: Scene<'_>, thread: ThreadId) -> Option<Waiting> {
         let (spin, op) = (&log.latest_of(thread)?.spin, scene.op(thread)?);
         let wait = self.wait(log, thread, spin, op)?;
-        let marks = &log.lanes[thread.index()].marks.all;
+        let marks = &log.lanes[thread.index()].marks;
         let (turn, place) =
             (&marks[marks.len() - wait.period..], (marks.len() - wait.start) % wait.period);
         let left =
@@ -175,11 +142,7 @@ impl Waits {
     /// The value that would make `op` a repeat of a recent step of `thread`.
     pub fn old_value(&self, log: &Log, thread: ThreadId, op: &Op) -> Option<u64> {
         let key = key(log, thread, log.latest_of(thread)?.spin.hinted, op);
-        log.lanes[thread.index()]
-            .marks
-            .recent(key)
-            .find(|mark| mark.key == key)
-            .map(|mark| mark.left.0)
+        recent(&log.lanes[thread.index()].marks).find(|it| it.key == key).map(|mark| mark.left.0)
     }
 
     /// The wait that `op` belongs to, after a step that left `spin`.
@@ -188,7 +151,7 @@ impl Waits {
         if spin.wait.is_none() && self.known.is_empty() {
             return None;
         }
-        let marks = &log.lanes[thread.index()].marks.all;
+        let marks = &log.lanes[thread.index()].marks;
         let begins = || {
             let period = *self.known.get(&self.identity(thread, spin.history))?;
             (period <= marks.len()).then_some(Wait { start: marks.len(), period })
@@ -222,24 +185,38 @@ impl Waits {
             let version = node.previous_on_object.map_or(0, |it| log.nodes[it].spin.version);
             let found = if node.access == Access::Store { outcome.after } else { outcome.before };
             let wait = self.wait(log, thread, &last, op);
-            let (is_familiar, is_repeat) = compare(log, thread, key, (found, version), node.access);
+            let mut mark = Mark {
+                key,
+                node: index,
+                found: (found, version),
+                left: (outcome.after, version),
+                is_blind: key.subject == Subject::Nothing || node.access == Access::Store,
+                changes: node.writes() || matches!(node.class, Class::Write | Class::Commute),
+            };
+            let is_change = node.class == Class::Write && node.access == Access::Write;
+            let marks = &mut log.lanes[thread.index()].marks;
+            let (is_familiar, is_repeat) =
+                if wait.is_some() || last.polls { compare(marks, &mark) } else { (false, false) };
             self.has_waited |= wait.is_some();
             spin.polls = wait.is_some() || (last.polls && is_familiar);
-            let is_change = node.class == Class::Write && node.access == Access::Write;
             spin.version = version + u32::from(is_change && !spin.polls);
-            spin.repeats = if is_repeat { last.repeats + 1 } else { 0 };
             spin.wait = wait.filter(|_| is_repeat);
             let seen = scramble(found ^ u64::from(version) << 32);
             spin.history = scramble(last.history.rotate_left(17) ^ key.site as u64 ^ seen);
-            let changes = node.writes() || matches!(node.class, Class::Write | Class::Commute);
-            let mark =
-                Mark { key, node: index, found, left: (outcome.after, spin.version), changes };
-            log.lanes[thread.index()].marks.push(mark);
+            mark.left.1 = spin.version;
+            marks.push(mark);
+        }
+        // Most steps are no repeats, and counting only now and then spares their search.
+        let marks = &log.lanes[thread.index()].marks;
+        let is_due = spin.is_marked && marks.len().is_multiple_of(FAMILIAR_TURNS as usize);
+        if is_due {
+            let latest = (marks.len() - FAMILIAR_TURNS as usize..marks.len()).rev();
+            let repeats =
+                latest.take_while(|&at| compare(&marks[..at], &marks[at]).1).count() as u32;
+            spin.repeats = repeats + if repeats == FAMILIAR_TURNS { last.repeats } else { 0 };
         }
         log.nodes[index].spin = spin;
-        let is_due =
-            spin.is_marked && spin.repeats > 0 && spin.repeats.is_multiple_of(FAMILIAR_TURNS);
-        if is_due && spin.wait.is_none() {
+        if is_due && spin.repeats >= FAMILIAR_TURNS && spin.wait.is_none() {
             self.learn(log, thread, spin.repeats, fresh)
         } else {
             None
@@ -248,7 +225,7 @@ impl Waits {
 
     #[cold]
     fn learn(&mut self, log: &Log, thread: ThreadId, repeats: u32, fresh: Index) -> Option<Index> {
-        let marks = &log.lanes[thread.index()].marks.all;
+        let marks = &log.lanes[thread.index()].marks;
         let (first, end) = (marks.len() - repeats as usize, marks.len());
         let recurs =
             |at: usize, period: usize| at >= period && marks[at].key == marks[at - period].key;
@@ -337,27 +314,25 @@ fn state(log: &Log, scene: Scene<'_>, subject: Subject) -> Option<(u64, u32)> {
     }
 }
 
-/// Whether a step has come up recently, and whether it also teaches its thread nothing.
-fn compare(
-    log: &Log,
-    thread: ThreadId,
-    key: Key,
-    found: (u64, u32),
-    access: Access,
-) -> (bool, bool) {
+/// Those of `marks` that are near enough to be of the previous turn, latest first.
+fn recent(marks: &[Mark]) -> impl Iterator<Item = &Mark> {
+    marks.iter().rev().take(WINDOW)
+}
+
+/// Whether a `step` is among the `earlier` ones, and whether it also teaches its thread nothing.
+fn compare(earlier: &[Mark], step: &Mark) -> (bool, bool) {
     let (mut left, mut is_hinted, mut is_familiar) = (None, false, false);
-    for mark in log.lanes[thread.index()].marks.recent(key) {
+    for mark in recent(earlier) {
         is_hinted |= mark.key.site == 0;
-        if mark.key.subject != key.subject {
+        if mark.key.subject != step.key.subject {
             continue;
         }
         let left = *left.get_or_insert(mark.left);
-        if mark.key.site == key.site {
+        if mark.key.site == step.key.site {
             is_familiar = true;
-            let is_blind = key.subject == Subject::Nothing || access == Access::Store;
-            let has_news = !is_blind && left != found;
+            let has_news = !step.is_blind && left != step.found;
             // Without a hint, a loop that counts is getting somewhere.
-            if has_news || is_hinted || mark.found == found.0 {
+            if has_news || is_hinted || mark.found.0 == step.found.0 {
                 return (true, !has_news);
             }
         }

@@ -11,6 +11,7 @@ mod memory_model;
 mod reduction;
 mod samples;
 mod spinning;
+mod tails;
 mod time;
 
 use replait as rt;

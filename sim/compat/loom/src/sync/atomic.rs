@@ -12,8 +12,7 @@ use replait_compat::settings::is_strict;
 #[track_caller]
 pub fn fence(order: Ordering) {
     if order == Ordering::SeqCst && !is_strict() {
-        replait::sync::atomic::fence(Ordering::AcqRel);
-        replait::adapters::follow_earlier_fences();
+        replait::adapters::synchronising_fence();
     } else {
         replait::sync::atomic::fence(order);
     }

@@ -29,6 +29,14 @@ pub fn allow_steps(steps: u64) {
     }
 }
 
+/// Ends the current run within about so many steps. Threads that are left do not fail it.
+pub fn wind_up(steps: u32) {
+    if let Some(run) = Run::current() {
+        run.allow_steps(steps);
+        run.forgive_hangs();
+    }
+}
+
 /// An `AcqRel` fence that also makes all that came before earlier calls happen before what follows.
 #[track_caller]
 pub fn synchronising_fence() {

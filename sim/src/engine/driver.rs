@@ -202,6 +202,7 @@ impl World {
         self.threads.iter_mut().for_each(|thread| thread.local = None);
         match self.teardown.cause.take() {
             _ if self.discarded => Verdict::Discarded,
+            Some(cause) if self.teardown.forgives_hangs && cause.is_hang() => Verdict::Passed,
             Some(cause) => Verdict::Failed(cause),
             None => Verdict::Passed,
         }

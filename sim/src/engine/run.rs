@@ -56,6 +56,11 @@ impl Run {
         self.with(|world| world.rules.max_steps = world.steps.saturating_add(steps));
     }
 
+    /// From now on, threads that do not end are unwound, and the run passes.
+    pub fn forgive_hangs(self) {
+        self.with(|world| world.teardown.forgives_hangs |= world.is_live());
+    }
+
     /// Starts a thread that runs `body`, after all that this one has done. `body` is expected to
     /// catch its panics and pass them to [`Run::thread_panicked`].
     pub fn spawn(self, site: Site, stack_size: Option<usize>, body: Body) -> ThreadId {

@@ -26,10 +26,19 @@ pub(super) struct Teardown {
     /// How many of those come after the one that was last made to unwind.
     unstuck: usize,
     pub has_given_up: bool,
+    /// Whether the run passes even if the threads that are left never end.
+    pub forgives_hangs: bool,
 }
 
 /// The payload with which a failed run's threads unwind.
 struct Interruption;
+
+impl Cause {
+    /// Whether it says only that some threads did not end.
+    pub(super) fn is_hang(&self) -> bool {
+        matches!(self, Self::Deadlock(_) | Self::Livelock { .. } | Self::StepLimit)
+    }
+}
 
 impl World {
     /// Fails the run, unless it has failed already.
@@ -40,7 +49,7 @@ impl World {
         }
         let cause = match (self.panics.unclaimed().or_else(|| self.main_panic(&cause)), cause) {
             // The others are most likely waiting for the thread that died.
-            (Some(panic), Cause::Deadlock(_) | Cause::Livelock { .. } | Cause::StepLimit) => {
+            (Some(panic), cause) if cause.is_hang() => {
                 self.interrupt_all();
                 Cause::Panic(panic)
             }

@@ -1,12 +1,15 @@
 //! What shuttle keeps for one run: its settings, and who keeps it going.
 //!
 //! A run ends once all threads have, and all tasks whose handles are held. Those are *attached*.
-//! The tasks that are left are then cancelled.
+//! The tasks that are left are then cancelled, and unwound if they are stuck in a poll.
 
 use crate::future::Task;
 use replait::thread::Builder;
 use std::cell::RefCell;
 use std::sync::Arc;
+
+/// How long the polls that are under way at the end of a run may go on.
+const LAST_STEPS: u32 = 2_000;
 
 /// Where a run's random numbers start from.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -73,11 +76,22 @@ impl Attachment {
 
 impl Drop for Attachment {
     fn drop(&mut self) {
+        let cuts_short =
+            |it: &Execution| it.attached == 1 && it.tasks.iter().any(|it| !it.has_ended());
+        // Or else a task that was started by the last step would never be polled.
+        if EXECUTION.try_with(|execution| cuts_short(&execution.borrow())) == Ok(true) {
+            replait::thread::yield_now();
+        }
         let left = EXECUTION.try_with(|execution| {
             let execution = &mut *execution.borrow_mut();
             execution.attached = execution.attached.saturating_sub(1);
             if execution.attached == 0 { std::mem::take(&mut execution.tasks) } else { Vec::new() }
         });
-        left.into_iter().flatten().for_each(|task| task.cancel());
+        for task in left.into_iter().flatten() {
+            if task.is_in_poll() {
+                replait::adapters::wind_up(LAST_STEPS);
+            }
+            task.cancel();
+        }
     }
 }

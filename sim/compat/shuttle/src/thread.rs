@@ -21,7 +21,8 @@ pub fn current() -> Thread {
 /// Lets other threads run. Time passes only under `REPLAIT_STRICT`.
 #[track_caller]
 pub fn sleep(duration: Duration) {
-    if is_strict() { replait::thread::sleep(duration) } else { yield_now() }
+    // Not a yield, which would keep a search from running this thread through many sleeps.
+    replait::thread::sleep(if is_strict() { duration } else { Duration::ZERO });
 }
 
 /// Blocks until this thread has been given a token, and uses it up. It may return for no reason.

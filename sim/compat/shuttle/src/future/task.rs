@@ -1,7 +1,7 @@
 use replait::adapters::{Token, current_thread};
 use std::pin::pin;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::task::{Context, Poll, Wake, Waker};
 
 const NOBODY: usize = usize::MAX;
@@ -14,6 +14,8 @@ pub struct Task {
     /// A task that wakes itself yields, which takes one step and lets the search see a busy wait.
     has_woken_itself: AtomicBool,
     is_cancelled: AtomicBool,
+    is_in_poll: AtomicBool,
+    has_ended: AtomicBool,
 }
 
 impl Task {
@@ -25,19 +27,25 @@ impl Task {
             thread: NOBODY.into(),
             has_woken_itself: false.into(),
             is_cancelled: false.into(),
+            is_in_poll: false.into(),
+            has_ended: false.into(),
         })
     }
 
     /// Polls `future` on this thread until it is ready, unless the task is cancelled.
     #[track_caller]
     pub fn drive<F: Future>(self: &Arc<Self>, future: F) -> Option<F::Output> {
-        self.thread.store(current_thread().unwrap_or(NOBODY), SeqCst);
+        self.thread.store(current_thread().unwrap_or(NOBODY), Relaxed);
         let (mut future, waker) = (pin!(future), Waker::from(self.clone()));
-        while !self.is_cancelled.load(SeqCst) {
-            if let Poll::Ready(output) = future.as_mut().poll(&mut Context::from_waker(&waker)) {
+        while !self.is_cancelled.load(Relaxed) {
+            self.is_in_poll.store(true, Relaxed);
+            let poll = future.as_mut().poll(&mut Context::from_waker(&waker));
+            self.is_in_poll.store(false, Relaxed);
+            if let Poll::Ready(output) = poll {
+                self.has_ended.store(true, Relaxed);
                 return Some(output);
             }
-            if self.has_woken_itself.swap(false, SeqCst) {
+            if self.has_woken_itself.swap(false, Relaxed) {
                 replait::thread::yield_now();
             } else {
                 self.token.take();
@@ -46,10 +54,19 @@ impl Task {
         None
     }
 
+    pub fn is_in_poll(&self) -> bool {
+        self.is_in_poll.load(Relaxed)
+    }
+
+    /// Whether its future has been ready.
+    pub fn has_ended(&self) -> bool {
+        self.has_ended.load(Relaxed)
+    }
+
     /// Ends the task before its next poll.
     #[track_caller]
     pub fn cancel(&self) {
-        self.is_cancelled.store(true, SeqCst);
+        self.is_cancelled.store(true, Relaxed);
         self.token.give_soon();
     }
 }
@@ -61,8 +78,8 @@ impl Wake for Task {
 
     /// Never switches threads: code written for shuttle wakes while it holds std's locks.
     fn wake_by_ref(self: &Arc<Self>) {
-        if current_thread() == Some(self.thread.load(SeqCst)) {
-            self.has_woken_itself.store(true, SeqCst);
+        if current_thread() == Some(self.thread.load(Relaxed)) {
+            self.has_woken_itself.store(true, Relaxed);
         } else {
             self.token.give_soon();
         }

@@ -1,6 +1,6 @@
 use crate::{exhaustive, random};
 use shuttle::future::{block_on, spawn, spawn_local, yield_now};
-use shuttle::sync::{Arc, Mutex};
+use shuttle::sync::{Arc, Barrier, Mutex, mpsc};
 use std::future::pending;
 use std::rc::Rc;
 use testing::outcomes;
@@ -39,6 +39,42 @@ fn a_detached_task_does_not_keep_the_run_going() {
         task.is_finished()
     });
     assert_eq!(seen, [false]);
+}
+
+/// Detaches a task, and returns once it is in a poll that calls `stick`.
+fn leave_stuck(stick: fn()) -> bool {
+    let (started, has_started) = mpsc::channel();
+    drop(spawn(async move {
+        started.send(()).unwrap();
+        stick();
+    }));
+    has_started.recv().is_ok()
+}
+
+fn spin() {
+    loop {
+        shuttle::thread::yield_now();
+    }
+}
+
+#[test]
+fn nor_does_one_that_is_stuck_in_a_poll() {
+    for search in [exhaustive, random] {
+        assert_eq!(outcomes(search, || leave_stuck(|| _ = Barrier::new(2).wait())), [true]);
+        assert_eq!(outcomes(search, || leave_stuck(spin)), [true]);
+    }
+}
+
+#[test]
+#[should_panic(expected = "deadlock")]
+fn a_stuck_task_whose_handle_is_held_is_a_deadlock() {
+    shuttle::check(|| std::mem::forget(spawn(async { Barrier::new(2).wait() })));
+}
+
+#[test]
+#[should_panic(expected = "it was polled")]
+fn a_task_that_is_detached_by_the_last_step_may_still_run() {
+    shuttle::check_random(|| drop(spawn(async { panic!("it was polled") })), 200);
 }
 
 #[test]

@@ -144,3 +144,18 @@ fn use_stack(depth: usize) -> usize {
     let frame = std::hint::black_box(&mut frame);
     if depth == 0 { 0 } else { use_stack(depth - 1) + usize::from(frame[depth % 1024]) }
 }
+
+#[test]
+#[should_panic(expected = "the sleeper came first")]
+fn pct_runs_a_thread_through_its_sleeps() {
+    let body = || {
+        let has_slept = shuttle::sync::Arc::new(shuttle::sync::Mutex::new(false));
+        let shared = has_slept.clone();
+        shuttle::thread::spawn(move || {
+            (0..20).for_each(|_| shuttle::thread::sleep(std::time::Duration::from_secs(1)));
+            *shared.lock().unwrap() = true;
+        });
+        assert!(!*has_slept.lock().unwrap(), "the sleeper came first");
+    };
+    shuttle::check_pct(body, 20, 1);
+}

@@ -191,6 +191,9 @@ impl Explorer<'_> {
     #[inline(never)]
     pub fn add_step(&mut self, scene: Scene<'_>, outcome: Outcome) {
         self.races.add_step(&mut self.log, scene, outcome);
+        if self.limits.reduction {
+            self.log.weigh_places(scene, outcome);
+        }
         let again = self.waits.add_step(&mut self.log, outcome, self.fresh);
         self.log.link();
         if let Some(node) = again {

@@ -86,6 +86,8 @@ pub struct Node {
     pub class: Class,
     pub before: u64,
     pub source: StepId,
+    /// Whether it is a store that only a SeqCst fence could tell from one with another of its `ages`.
+    pub fits_anywhere: bool,
     /// The steps that it depends on, through program order and objects.
     pub clock: Clock,
     pub previous_on_object: Option<Index>,
@@ -122,6 +124,7 @@ impl Default for Node {
             class: Class::Apart,
             before: 0,
             source: 0,
+            fits_anywhere: false,
             clock: Clock::default(),
             previous_on_object: None,
             previous_unlike: None,
@@ -199,6 +202,8 @@ pub struct Log {
     pub like_loom: bool,
     /// Whether preemptions are counted.
     pub is_bounded: bool,
+    /// Whether any run has had one.
+    pub has_seq_cst_fence: bool,
     pub nodes: Recycled<Node>,
     pub picks: Vec<Picked>,
     pub ages: Vec<u32>,
@@ -253,6 +258,7 @@ impl Log {
         (node.stall, node.postpone, node.defer) = Default::default();
         (node.preempts, node.preemptions, node.stretch) = (false, preemptions, index);
         (node.frozen, node.done, node.hold) = (false, false, self.lanes[thread.index()].hold);
+        node.fits_anywhere = false;
         node.rivals.clear();
         node
     }
@@ -320,7 +326,8 @@ impl Log {
             }
             self.unlink();
             let node = &mut self.nodes[len - 1];
-            if node.fate == Fate::Taken && node.ages.len() > 1 {
+            let is_placed = std::mem::take(&mut node.fits_anywhere) && !self.has_seq_cst_fence;
+            if node.fate == Fate::Taken && node.ages.len() > 1 && !is_placed {
                 node.ages.start += 1;
                 return true;
             }

@@ -111,6 +111,10 @@ impl Races {
                 continue;
             };
             self.clock.copy_from(&latest.clock);
+            // The step might not be left over if the latest store had landed elsewhere.
+            if let Some(store) = log.latest_on(op.object) {
+                log.nodes[store].fits_anywhere = false;
+            }
             let later = Later {
                 thread,
                 op,

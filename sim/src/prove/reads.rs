@@ -1,15 +1,33 @@
-//! The writes that a read need not try.
+//! The writes that a step need not try.
 //!
 //! Of two writes with the same value, a read takes only the older if that offers no more to acquire.
 //! It then has every option and every race that the newer would have left it. This does not hold for
 //! a read that is SeqCst or comes after a SeqCst fence, which the older write puts earlier in that order.
+//!
+//! A store of the value that is there already goes before an older write only if something could tell:
+//! a later step on its atomic, or the SeqCst order.
 
 use super::log::Log;
-use crate::engine::{Op, Scene, ThreadId};
+use crate::engine::{Access, Op, Outcome, Scene, ThreadId};
 use crate::memory::Candidate;
 use std::sync::atomic::Ordering::SeqCst;
 
 impl Log {
+    /// Takes note of which stores' places the step of the last node shows to matter.
+    #[inline]
+    pub fn weigh_places(&mut self, scene: Scene<'_>, outcome: Outcome) {
+        let [.., node] = &mut self.nodes[..] else { return };
+        node.fits_anywhere = outcome.access == Access::Store
+            && outcome.before == outcome.after
+            && node.op.request.order != SeqCst
+            && self.ages[node.ages.clone()].first() == Some(&0);
+        self.has_seq_cst_fence |=
+            outcome.access == Access::Local && scene.follows_seq_cst_fence(node.thread);
+        if let Some(previous) = node.previous_on_object {
+            self.nodes[previous].fits_anywhere = false;
+        }
+    }
+
     /// Drops those of `writes`, newest first, that `thread`'s announced `op` need not read.
     pub fn thin_out(
         &mut self,

@@ -10,8 +10,8 @@ use crate::engine::Scene;
 pub struct Tail {
     /// Whether tails are skipped, once that is known.
     skips: Option<bool>,
-    /// Where the first one began.
-    trial: Option<Index>,
+    /// Where the first one began, and after how many threads. Earlier lulls had fewer.
+    trial: Option<(Index, usize)>,
 }
 
 impl Tail {
@@ -21,7 +21,7 @@ impl Tail {
 
     /// Takes note that the next run keeps `kept` nodes of the log.
     pub fn begin_run(&mut self, kept: Index) {
-        self.skips = self.skips.or(self.trial.map(|start| kept <= start));
+        self.skips = self.skips.or(self.trial.map(|(start, _)| kept <= start));
     }
 
     pub fn distrust(&mut self) {
@@ -31,11 +31,17 @@ impl Tail {
     /// Whether the run has come to its tail, and is to be left there.
     #[inline]
     pub fn is_skipped(&mut self, log: &Log, scene: Scene<'_>) -> bool {
-        let is_tail = scene.alive() == 1 && self.skips != Some(false) && follows_all(log, scene);
-        if is_tail {
-            self.trial.get_or_insert(log.nodes.len());
+        match (self.skips, self.trial) {
+            (None, _) if scene.alive() > 1 => self.trial = None,
+            (None, None) if follows_all(log, scene) => {
+                self.trial = Some((log.nodes.len(), scene.threads()));
+            }
+            (Some(true), Some((_, threads))) => {
+                return scene.alive() == 1 && scene.threads() >= threads && follows_all(log, scene);
+            }
+            _ => {}
         }
-        is_tail && self.skips == Some(true)
+        false
     }
 }
 

@@ -84,3 +84,14 @@ fn a_load_tries_one_of_several_equal_writes() {
         _ => _ = x.load(Relaxed),
     });
 }
+
+#[test]
+fn equal_stores_are_ordered_only_if_a_later_step_could_tell() {
+    assert_executions::<AtomicUsize>(1, 2, |x, _| x.store(1, Release));
+    assert_executions::<AtomicUsize>(2, 2, |x, id| x.store(id, Release));
+    assert_executions::<AtomicUsize>(2, 2, |x, _| x.store(1, SeqCst));
+    assert_executions::<AtomicUsize>(2, 2, |x, _| {
+        x.store(1, Release);
+        replait::sync::atomic::fence(SeqCst);
+    });
+}

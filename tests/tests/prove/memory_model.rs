@@ -32,6 +32,21 @@ fn sequential_consistency_shows_exactly_the_sequential_outcomes() {
     });
 }
 
+#[test]
+fn a_load_that_waits_for_a_store_sees_it_before_an_equal_one() {
+    use replait::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+    let body = || {
+        let x = AtomicUsize::new(0);
+        replait::thread::scope(|scope| {
+            scope.spawn(|| [2, 1].map(|value| x.store(value, Relaxed)));
+            let reader = scope.spawn(|| [x.load(Relaxed), x.load(Relaxed)]);
+            scope.spawn(|| x.store(1, Relaxed));
+            reader.join().unwrap()
+        })
+    };
+    assert!(outcomes(|body| replait::prove(body), body).1.contains(&[1, 2]));
+}
+
 fn outcomes_match(cases: u32) {
     for_all(cases, programs(), |program| {
         let allowed = rc11::allowed(&program);

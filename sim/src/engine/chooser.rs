@@ -4,6 +4,7 @@ use super::world::World;
 use super::{Access, Cover, Fault, ObjectId, Op, Position, Question, Rules, StepId};
 use super::{ThreadId, ThreadSet, Time};
 use crate::memory::Candidate;
+use std::ops::ControlFlow;
 
 /// Answers a run's questions. Sampling, exhaustive search and replay are all choosers.
 pub trait Chooser {
@@ -29,12 +30,9 @@ pub trait Chooser {
     /// Which of `options` alternatives, at least two, happens? The default is 0.
     fn pick(&mut self, scene: Scene<'_>, pick: Pick, options: u32) -> u32;
 
-    /// Reports what the current thread's step did, if the rules are exact.
-    fn stepped(&mut self, _scene: Scene<'_>, _outcome: Outcome) {}
-
-    /// Asked after that: is the run to be discarded here?
-    fn discards(&self) -> bool {
-        false
+    /// Reports what the current thread's step did, if the rules are exact. A break discards the run.
+    fn stepped(&mut self, _scene: Scene<'_>, _outcome: &Outcome) -> ControlFlow<()> {
+        ControlFlow::Continue(())
     }
 
     /// Reports that the threads which are left can never go on.

@@ -11,7 +11,7 @@ pub enum Cover {
     All,
     /// Those on lines for which the chooser has offered it since it began.
     Repeats,
-    /// All, under exact rules. Each is still reported, and only a question ends the lease early.
+    /// All, under exact rules. Each is still reported, and a new rival need not end the lease.
     Reported,
     /// All, under exact rules. They are not reported, and no step after them may use an older write.
     Unreported,
@@ -26,8 +26,8 @@ pub(super) struct Lease {
     pub hurries_bookkeeping: bool,
     /// Until when that holds. It does not depend on who the rivals are.
     hurries_until: StepId,
-    /// In place of `until`, for [`Cover::Reported`].
-    pub reported_until: StepId,
+    /// Whether the chooser is still told what each step did.
+    pub is_reported: bool,
     cover: Cover,
     /// Counts the leases that have ended.
     turn: u32,
@@ -56,7 +56,7 @@ impl Lease {
     /// Has the next step asked about, whatever it is.
     #[inline(always)]
     pub fn revoke(&mut self) {
-        (self.hurries_until, self.reported_until) = (0, 0);
+        (self.hurries_until, self.is_reported) = (0, false);
         self.end();
     }
 
@@ -93,10 +93,10 @@ impl World {
         let (is_steady, lease) = (self.is_live() && !self.rules.trace, &mut self.lease);
         lease.revoke();
         let offer = lease.offer.take().filter(|_| is_steady);
-        match offer.map(|(until, cover)| (until.min(self.progress.next_check), cover)) {
-            Some((until, Cover::Reported)) => lease.reported_until = until,
-            Some((until, Cover::Unreported)) => (lease.until, lease.cover) = (until, Cover::All),
-            _ => {}
+        if let Some((until, cover @ (Cover::Reported | Cover::Unreported))) = offer {
+            (lease.until, lease.cover) = (until.min(self.progress.next_check), Cover::All);
+            lease.is_reported = cover == Cover::Reported;
+            lease.rivals = if lease.is_reported { u64::MAX } else { 0 };
         }
     }
 }

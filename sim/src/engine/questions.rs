@@ -77,11 +77,8 @@ impl World {
     pub(super) fn stepped(&mut self, outcome: Outcome) {
         if self.rules.exact {
             self.threads[self.current.index()].used_cell = false;
-            let report = |chooser: &mut dyn Chooser, scene: Scene<'_>| {
-                chooser.stepped(scene, outcome);
-                chooser.discards()
-            };
-            if self.ask(report) == Some(true) {
+            if self.ask(|chooser, scene| chooser.stepped(scene, &outcome).is_break()) == Some(true)
+            {
                 self.discarded = true;
                 self.fail(Cause::StepLimit);
             }

@@ -24,7 +24,7 @@ enum Turn {
 impl Run {
     /// Announces `op`, waits to be picked, and does `step`. `address` is that of the step's object.
     ///
-    /// `step` is compiled twice. Its copy under a lease is straight-line code with nothing to tell
+    /// `step` is compiled twice. Its copy under an unreported lease is straight-line code with nothing to tell
     /// anybody, as its last argument says.
     #[inline(always)]
     pub(super) fn take_step<R>(
@@ -35,12 +35,13 @@ impl Run {
     ) -> R {
         let mut world = self.world().borrow_mut();
         let op = op(&mut world);
-        if world.begin_leased_step(op, address) {
+        if !world.begin_leased_step(op, address) {
+            drop(world);
+            self.wait_for_turn(&{ op }, address);
+            world = self.world().borrow_mut();
+        } else if !world.lease.is_reported {
             return step(&mut world, op, false);
         }
-        drop(world);
-        self.wait_for_turn(&{ op }, address);
-        let mut world = self.world().borrow_mut();
         let is_observed = world.is_observed();
         step(&mut world, op, is_observed)
     }
@@ -98,8 +99,7 @@ impl World {
             self.report(*race);
             return Turn::Stop;
         }
-        let is_leased = self.steps < self.lease.reported_until || self.lease.covers(self.steps, op);
-        if is_leased && !self.progress.tired && self.is_met(op) {
+        if self.lease.covers(self.steps, op) && !self.progress.tired && self.is_met(op) {
             return self.begin_step(address);
         }
         if self.steps >= self.progress.next_check {

@@ -7,6 +7,7 @@ use super::tail::Tail;
 use super::waits::Waits;
 use crate::engine::{Chooser, Cover, Fault, Outcome, Pick, Rules, Scene, Site, StepId, ThreadId};
 use crate::memory::Candidate;
+use std::ops::ControlFlow;
 
 /// Why a run was followed no further, and left to the default schedule.
 #[derive(Clone, Copy)]
@@ -217,9 +218,12 @@ impl Chooser for Explorer<'_> {
         picked.answer
     }
 
-    fn stepped(&mut self, scene: Scene<'_>, outcome: Outcome) {
+    fn stepped(&mut self, scene: Scene<'_>, outcome: &Outcome) -> ControlFlow<()> {
         if !self.keeps_up(scene) {
-            return;
+            // A stall that outlasts nothing is a preemption that was not counted. Such a run is
+            // harmless to a proof, but the enumeration that tests proofs must keep to its bound.
+            let discards = !self.limits.reduction && matches!(self.ending, Ending::Redundant);
+            return if discards { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
         }
         let node = &mut self.log.nodes[self.cursor - 1];
         let differs = node.done && (node.access, node.source) != (outcome.access, outcome.source);
@@ -230,14 +234,9 @@ impl Chooser for Explorer<'_> {
             // An address differs from run to run, and a later step's operand is compared with it.
             node.before = outcome.before;
         } else {
-            self.add_step(scene, outcome);
+            self.add_step(scene, *outcome);
         }
-    }
-
-    /// A stall that outlasts nothing is a preemption that was not counted. Such a run is harmless
-    /// to a proof, but the enumeration that tests proofs must keep to its bound.
-    fn discards(&self) -> bool {
-        !self.limits.reduction && matches!(self.ending, Ending::Redundant)
+        ControlFlow::Continue(())
     }
 
     fn stuck(&mut self, scene: Scene<'_>) {

@@ -1,4 +1,4 @@
-//! More programs that can fail, each with a twin that cannot. The search was tuned without these.
+//! More programs that can fail, each with a twin that cannot. They were written after the search was tuned.
 //! Twelve are modelled on races that were reported in well-known thread pools.
 //!
 //! A timeout is a thread that sets a flag, and freeing memory sets a flag too, so that the peers

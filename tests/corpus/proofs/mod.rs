@@ -28,5 +28,6 @@ pub const LARGE: &[(&str, fn())] = &[
     ("oneshot_4", oneshot::run::<3>),
     ("spinlock_4", spinlock::run::<3, 2>),
     ("spsc_ring_4", spsc_ring::run::<3>),
+    ("treiber_one_popper_4", treiber_stack::run_with_one_popper),
     ("treiber_stack_4", treiber_stack::run::<3>),
 ];

@@ -46,12 +46,30 @@ impl Stack {
     }
 }
 
-pub fn run<const RIVALS: usize>() {
-    let share = NODES / (RIVALS + 1);
-    let stack = Arc::new(Stack {
+fn empty_stack() -> Arc<Stack> {
+    Arc::new(Stack {
         head: AtomicUsize::new(NIL),
         next: std::array::from_fn(|_| UnsafeCell::new(NIL)),
+    })
+}
+
+/// Three rivals push a node each, while main pushes one and pops it or another.
+pub fn run_with_one_popper() {
+    let stack = empty_stack();
+    let rivals = [1, 2, 3].map(|node| {
+        let stack = stack.clone();
+        rt::thread::spawn(move || stack.push(node))
     });
+    let mut popped = stack.push_then_pop(0, 1);
+    rivals.into_iter().for_each(|rival| rival.join().unwrap());
+    popped.extend(std::iter::from_fn(|| stack.pop()));
+    popped.sort();
+    assert!(popped.into_iter().eq(0..NODES));
+}
+
+pub fn run<const RIVALS: usize>() {
+    let share = NODES / (RIVALS + 1);
+    let stack = empty_stack();
     let rivals: [_; RIVALS] = std::array::from_fn(|rival| {
         let stack = stack.clone();
         rt::thread::spawn(move || stack.push_then_pop(rival + 1, share))

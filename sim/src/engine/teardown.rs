@@ -162,14 +162,10 @@ impl Run {
 
     /// Runs `wait`, whose steps never unwind. If they cannot be taken, the thread is abandoned.
     pub fn shielded<R>(self, wait: impl FnOnce() -> R) -> R {
-        struct Shield(Run);
-        impl Drop for Shield {
-            fn drop(&mut self) {
-                self.0.with(|world| world.threads[world.current.index()].shields -= 1);
-            }
-        }
         self.with(|world| world.threads[world.current.index()].shields += 1);
-        let _shield = Shield(self);
+        let _shield = std::mem::DropGuard::new(self, |run| {
+            run.with(|world| world.threads[world.current.index()].shields -= 1);
+        });
         wait()
     }
 

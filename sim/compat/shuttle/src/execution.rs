@@ -27,6 +27,8 @@ struct Execution {
     randomness: Randomness,
     has_threads: bool,
     attached: usize,
+    /// Whether nothing has been attached, at some time.
+    is_over: bool,
     tasks: Vec<Arc<Task>>,
 }
 
@@ -76,8 +78,9 @@ impl Attachment {
 
 impl Drop for Attachment {
     fn drop(&mut self) {
-        let cuts_short =
-            |it: &Execution| it.attached == 1 && it.tasks.iter().any(|it| !it.has_ended());
+        let cuts_short = |it: &Execution| {
+            it.attached == 1 && !it.is_over && it.tasks.iter().any(|it| !it.has_ended())
+        };
         // Or else a task that was started by the last step would never be polled.
         if EXECUTION.try_with(|execution| cuts_short(&execution.borrow())) == Ok(true) {
             replait::thread::yield_now();
@@ -85,6 +88,7 @@ impl Drop for Attachment {
         let left = EXECUTION.try_with(|execution| {
             let execution = &mut *execution.borrow_mut();
             execution.attached = execution.attached.saturating_sub(1);
+            execution.is_over |= execution.attached == 0;
             if execution.attached == 0 { std::mem::take(&mut execution.tasks) } else { Vec::new() }
         });
         for task in left.into_iter().flatten() {

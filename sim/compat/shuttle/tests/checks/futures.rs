@@ -72,6 +72,24 @@ fn a_stuck_task_whose_handle_is_held_is_a_deadlock() {
 }
 
 #[test]
+fn a_task_that_a_cancelled_one_detaches_is_not_polled() {
+    struct Spawner;
+    impl Drop for Spawner {
+        fn drop(&mut self) {
+            drop(spawn(async { panic!("it was polled") }));
+        }
+    }
+    let body = || {
+        let spawner = Spawner;
+        drop(spawn(async move {
+            let _spawner = spawner;
+            pending::<()>().await;
+        }));
+    };
+    shuttle::check_random(body, 200);
+}
+
+#[test]
 #[should_panic(expected = "it was polled")]
 fn a_task_that_is_detached_by_the_last_step_may_still_run() {
     shuttle::check_random(|| drop(spawn(async { panic!("it was polled") })), 200);

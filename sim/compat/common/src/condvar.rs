@@ -28,10 +28,18 @@ impl Condvar {
         Self(sync::Condvar::new())
     }
 
+    /// In loom a notification orders memory, which std does not promise.
+    fn for_waiting(&self) -> &sync::Condvar {
+        if !settings::is_strict() {
+            self.0.order_memory();
+        }
+        &self.0
+    }
+
     /// Unlocks, waits to be notified, and locks again.
     #[track_caller]
     pub fn wait<'a, T>(&self, guard: MutexGuard<'a, T>) -> LockResult<MutexGuard<'a, T>> {
-        map(self.0.wait(guard.0), MutexGuard)
+        map(self.for_waiting().wait(guard.0), MutexGuard)
     }
 
     /// Waits for as long as `condition` holds.
@@ -41,13 +49,13 @@ impl Condvar {
         guard: MutexGuard<'a, T>,
         condition: F,
     ) -> LockResult<MutexGuard<'a, T>> {
-        map(self.0.wait_while(guard.0, condition), MutexGuard)
+        map(self.for_waiting().wait_while(guard.0, condition), MutexGuard)
     }
 
     /// [`wait`](Self::wait), with a timeout that counts only under `REPLAIT_STRICT`.
     #[track_caller]
     pub fn wait_timeout<'a, T>(&self, guard: MutexGuard<'a, T>, timeout: Duration) -> Timed<'a, T> {
-        timed(self.0.wait_timeout(guard.0, settings::timeout(timeout)))
+        timed(self.for_waiting().wait_timeout(guard.0, settings::timeout(timeout)))
     }
 
     /// [`wait_while`](Self::wait_while), with a timeout that counts only under `REPLAIT_STRICT`.
@@ -58,7 +66,7 @@ impl Condvar {
         timeout: Duration,
         condition: F,
     ) -> Timed<'a, T> {
-        timed(self.0.wait_timeout_while(guard.0, settings::timeout(timeout), condition))
+        timed(self.for_waiting().wait_timeout_while(guard.0, settings::timeout(timeout), condition))
     }
 
     /// Wakes one waiter, if there is one.

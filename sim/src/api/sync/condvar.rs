@@ -1,10 +1,14 @@
 use super::MutexGuard;
 use super::lock::{RawGuard, poisoned_if};
 use crate::engine::{
-    Access, Action, Fault, Kind, NEVER, Nameable, Object, ObjectId, Run, Site, Until,
+    Access, Action, Fault, Gate, GateRef, Kind, Message, NEVER, Nameable, Object, ObjectId, Run,
+    Site, ThreadId, Until,
 };
+use std::cell::RefCell;
 use std::fmt;
 use std::panic::Location;
+use std::rc::Rc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{LockResult, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -27,6 +31,7 @@ use std::time::{Duration, Instant};
 pub struct Condvar {
     object: Object,
     real: std::sync::Condvar,
+    orders_memory: AtomicBool,
 }
 
 /// Says whether a wait on a [`Condvar`] timed out.
@@ -47,7 +52,18 @@ impl Condvar {
     /// A condition variable with no waiters.
     #[must_use]
     pub const fn new() -> Self {
-        Self { object: Object::new(), real: std::sync::Condvar::new() }
+        let orders_memory = AtomicBool::new(false);
+        Self { object: Object::new(), real: std::sync::Condvar::new(), orders_memory }
+    }
+
+    /// From now on a notification happens before the wake-up of the longest waiter, as in loom.
+    #[doc(hidden)]
+    pub fn order_memory(&self) {
+        self.orders_memory.store(true, Relaxed);
+    }
+
+    fn waiters(&self, run: Run) -> Option<Rc<Waiters>> {
+        self.orders_memory.load(Relaxed).then(|| run.shared())
     }
 
     /// Unlocks, waits to be notified, and locks again.
@@ -130,11 +146,17 @@ impl Condvar {
 
     #[track_caller]
     fn notify(&self, run: Run, action: &'static Action, count: usize) {
-        run.step(run.gate(&self.object, 0), action, Location::caller(), NEVER, |gate| {
+        let condvar = run.gate(&self.object, 0);
+        let message = run.step(condvar, action, Location::caller(), NEVER, |gate| {
             if gate.wake(count) == 0 {
                 gate.describe(|| "nobody waits".into());
+                return None;
             }
+            self.orders_memory.load(Relaxed).then(|| gate.message())
         });
+        if let Some(message) = message {
+            run.shared::<Waiters>().tell(condvar, count, &message);
+        }
     }
 
     fn sleep<'a>(
@@ -164,9 +186,37 @@ impl Condvar {
         let gate = run.gate(&self.object, 0);
         let deadline = timeout.map_or(NEVER, |timeout| run.deadline(timeout));
         run.step(gate, &WAIT, site, NEVER, |gate| gate.enqueue());
+        let waiters = self.waiters(run);
+        waiters.iter().for_each(|waiters| waiters.enter(gate, run.thread()));
         guard.unlocked(site, || {
-            *timed_out = run.step(gate, &WAKE_UP, site, deadline, |gate| gate.timed_out());
+            *timed_out = run.step(gate, &WAKE_UP, site, deadline, |gate| {
+                waiters.iter().for_each(|waiters| waiters.leave(gate));
+                gate.timed_out()
+            });
         })
+    }
+}
+
+/// A run's waiters on the condition variables that order memory, longest first, each with what its
+/// notifier knew. The gate's own clocks would also pass on what other notifiers knew, and hide races.
+#[derive(Default)]
+struct Waiters(RefCell<Vec<(GateRef, ThreadId, Option<Message>)>>);
+
+impl Waiters {
+    fn enter(&self, condvar: GateRef, thread: ThreadId) {
+        self.0.borrow_mut().push((condvar, thread, None));
+    }
+
+    fn tell(&self, condvar: GateRef, count: usize, message: &Message) {
+        let mut waiters = self.0.borrow_mut();
+        let asleep = waiters.iter_mut().filter(|it| it.0 == condvar && it.2.is_none());
+        asleep.take(count).for_each(|it| it.2 = Some(message.clone()));
+    }
+
+    fn leave(&self, gate: &mut Gate<'_>) {
+        let (mut waiters, thread) = (self.0.borrow_mut(), gate.thread());
+        let own = waiters.extract_if(.., |it| it.1 == thread);
+        own.filter_map(|it| it.2).for_each(|message| gate.receive(&message));
     }
 }
 

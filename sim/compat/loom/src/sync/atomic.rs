@@ -25,8 +25,13 @@ macro_rules! atomic {
 
         impl$(<$t>)? $name$(<$t>)? {
             /// An atomic that holds `value`.
+            ///
+            /// # Panics
+            ///
+            /// Outside a model, as in loom: before there is a structure whose drop could panic too.
             #[track_caller]
             pub fn new(value: $value) -> Self {
+                replait_compat::thread::expect_run("an atomic");
                 Self(replait::sync::atomic::$name::new(value).written_plainly())
             }
 

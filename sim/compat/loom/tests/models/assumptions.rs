@@ -1,6 +1,7 @@
 //! Models that pass only under loom's assumptions, and fail under `REPLAIT_STRICT`.
 
 use crate::{atomics, share};
+use loom::cell::Cell;
 use loom::sync::atomic::Ordering::*;
 use loom::sync::{Condvar, Mutex, Notify};
 use loom::thread;
@@ -40,6 +41,18 @@ testing::assumptions! {
             state.2.notify_one();
             waiter.join().unwrap();
         }
+    }
+
+    fn a_notification_orders_memory() {
+        let state = Rc::new((Mutex::new(()), Condvar::new(), Cell::new(0)));
+        let guard = state.0.lock().unwrap();
+        share(&state, |(lock, changed, data)| {
+            drop(lock.lock());
+            data.set(1);
+            changed.notify_one();
+        });
+        drop(state.1.wait(guard));
+        state.2.set(2);
     }
 
     fn a_spurious_return_from_a_notify_gives_way() {

@@ -116,3 +116,27 @@ fn too_many_branches() {
     builder.max_branches = 5;
     builder.check(|| (0..20).for_each(|_| thread::yield_now()));
 }
+
+#[test]
+#[should_panic(expected = "Causality violation")]
+fn a_notification_that_wakes_nobody_orders_nothing() {
+    use loom::sync::{Condvar, Mutex};
+    loom::model(|| {
+        let state = std::rc::Rc::new((Mutex::new(()), Condvar::new(), loom::cell::Cell::new(0)));
+        let guard = state.0.lock().unwrap();
+        crate::share(&state, |(lock, changed, data)| {
+            drop(lock.lock());
+            changed.notify_one();
+            data.set(1);
+            changed.notify_one();
+        });
+        drop(state.1.wait(guard));
+        state.2.get();
+    });
+}
+
+#[test]
+#[should_panic(expected = "only inside a model")]
+fn an_atomic_cannot_be_made_outside_a_model() {
+    crate::atomics::<1>();
+}

@@ -37,6 +37,14 @@ pub fn wind_up(steps: u32) {
     }
 }
 
+/// Runs `body` on a thread of its own once all others have ended, unless the run is abandoned.
+#[track_caller]
+pub fn at_exit(body: fn()) {
+    if let Some(run) = Run::current() {
+        run.at_exit(Location::caller(), Box::new(move || super::run_main(&body)));
+    }
+}
+
 /// An `AcqRel` fence that also makes all that came before earlier calls happen before what follows.
 #[track_caller]
 pub fn synchronising_fence() {

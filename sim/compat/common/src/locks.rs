@@ -6,11 +6,24 @@ use std::fmt;
 use std::ops::{Deref, DerefMut};
 
 /// Changes what `result` holds, poisoned or not.
-pub(crate) fn map<T, U>(result: LockResult<T>, change: impl FnOnce(T) -> U) -> LockResult<U> {
+pub fn map<T, U>(result: LockResult<T>, change: impl FnOnce(T) -> U) -> LockResult<U> {
     match result {
         Ok(value) => Ok(change(value)),
         Err(error) => Err(PoisonError::new(change(error.into_inner()))),
     }
+}
+
+/// [`map`], for a lock that may not have been free.
+pub fn map_attempt<T, U>(
+    result: TryLockResult<T>,
+    change: impl FnOnce(T) -> U,
+) -> TryLockResult<U> {
+    let taken = match result {
+        Ok(guard) => Ok(guard),
+        Err(TryLockError::Poisoned(error)) => Err(error),
+        Err(TryLockError::WouldBlock) => return Err(TryLockError::WouldBlock),
+    };
+    Ok(map(taken, change)?)
 }
 
 macro_rules! lock {
@@ -43,12 +56,7 @@ macro_rules! lock {
                 /// Takes the lock if that needs no waiting.
                 #[track_caller]
                 pub fn $try_take(&self) -> TryLockResult<$guard<'_, T>> {
-                    let taken = match self.0.$try_take() {
-                        Ok(guard) => Ok(guard),
-                        Err(TryLockError::Poisoned(error)) => Err(error),
-                        Err(TryLockError::WouldBlock) => return Err(TryLockError::WouldBlock),
-                    };
-                    Ok(map(taken, $guard)?)
+                    map_attempt(self.0.$try_take(), $guard)
                 }
             )*
 

@@ -1,8 +1,12 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-/// replait takes steps where shuttle has none, as when a thread starts or ends.
+/// replait takes steps where shuttle has none, as when it clones a sender.
 const STEPS_PER_STEP: u64 = 2;
+/// A task's start and end take about seven steps, where shuttle may count only two.
+const STEPS_PER_STEP_AMONG_THREADS: u64 = 4;
+/// Now and then a search runs a thread through thousands of yields, where shuttle's would switch.
+const STEPS_FOR_YIELDS: u64 = 20_000;
 
 /// The settings of a [`Runner`](crate::Runner).
 #[derive(Clone, Debug)]
@@ -57,7 +61,7 @@ pub enum FailurePersistence {
     File(Option<PathBuf>),
 }
 
-/// How long a run may be. replait takes more steps than shuttle, so it is allowed twice as many.
+/// How long a run may be. replait takes more steps than shuttle, so it is allowed more.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MaxSteps {
@@ -77,6 +81,12 @@ impl MaxSteps {
                 (most.max(1) as u64).saturating_mul(STEPS_PER_STEP)
             }
         }
+    }
+
+    /// The limit once a second thread has started. Only a failure needs a margin.
+    pub(crate) fn among_threads(self) -> u64 {
+        let Self::FailAfter(most) = self else { return self.in_replaits_steps() };
+        (most as u64).saturating_mul(STEPS_PER_STEP_AMONG_THREADS).saturating_add(STEPS_FOR_YIELDS)
     }
 }
 

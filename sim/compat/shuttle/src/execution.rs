@@ -3,28 +3,39 @@
 //! A run ends once all threads have, and all tasks whose handles are held. Those are *attached*.
 //! The tasks that are left are then cancelled, and unwound if they are stuck in a poll.
 
+use crate::MaxSteps;
 use crate::future::Task;
+use replait::adapters;
 use replait::thread::Builder;
 use std::cell::RefCell;
 use std::sync::Arc;
 
 /// How long the polls that are under way at the end of a run may go on.
 const LAST_STEPS: u32 = 2_000;
+/// Any odd number with well-spread bits.
+const MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// Where a run's random numbers start from.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Randomness {
     /// A seed that the search picks.
     #[default]
     Chosen,
     /// The same seed in every run, since a proof would try them all.
     Fixed,
+    /// Nowhere: drawing one fails the test.
+    Refused,
 }
 
 #[derive(Default)]
 struct Execution {
-    max_steps: u64,
+    /// The limit on steps of a run with no other thread, and of one with.
+    max_steps: [u64; 2],
+    /// The step from which they count.
+    counts_from: u32,
     randomness: Randomness,
+    /// A hash of the steps at which random numbers were drawn.
+    draws: u64,
     has_threads: bool,
     attached: usize,
     /// Whether nothing has been attached, at some time.
@@ -38,7 +49,8 @@ std::thread_local! {
 }
 
 /// Runs `body` as the main thread, and returns whether it started another.
-pub fn run(max_steps: u64, randomness: Randomness, body: &dyn Fn()) -> bool {
+pub fn run(max_steps: MaxSteps, randomness: Randomness, body: &dyn Fn()) -> bool {
+    let max_steps = [max_steps.in_replaits_steps(), max_steps.among_threads()];
     EXECUTION.set(Execution { max_steps, randomness, ..Execution::default() });
     crate::current::begin_run();
     let attachment = Attachment::new();
@@ -51,13 +63,40 @@ pub fn randomness() -> Randomness {
     EXECUTION.with_borrow(|execution| execution.randomness)
 }
 
-pub fn max_steps() -> u64 {
-    EXECUTION.with_borrow(|execution| execution.max_steps)
+pub fn note_draw() {
+    EXECUTION.with_borrow_mut(|execution| {
+        let step = u64::from(adapters::steps()) + 1;
+        execution.draws = (execution.draws.rotate_left(23) ^ step).wrapping_mul(MIXER);
+    });
+}
+
+/// Tells whether the latest run drew random numbers at the same steps as another.
+pub fn draws() -> u64 {
+    EXECUTION.with_borrow(|execution| execution.draws)
+}
+
+pub fn reset_step_count() {
+    EXECUTION.with_borrow_mut(|execution| {
+        execution.counts_from = adapters::steps();
+        execution.limit_steps();
+    });
+}
+
+impl Execution {
+    fn limit_steps(&self) {
+        let taken = adapters::steps().saturating_sub(self.counts_from);
+        let most = self.max_steps[usize::from(self.has_threads)];
+        adapters::allow_steps(most.saturating_sub(taken.into()));
+    }
 }
 
 /// The settings of a thread that is about to start.
 pub fn new_thread() -> Builder {
-    EXECUTION.with_borrow_mut(|execution| execution.has_threads = true);
+    EXECUTION.with_borrow_mut(|execution| {
+        if !std::mem::replace(&mut execution.has_threads, true) {
+            execution.limit_steps();
+        }
+    });
     Builder::new()
 }
 
@@ -93,7 +132,7 @@ impl Drop for Attachment {
         });
         for task in left.into_iter().flatten() {
             if task.is_in_poll() {
-                replait::adapters::wind_up(LAST_STEPS);
+                adapters::wind_up(LAST_STEPS);
             }
             task.cancel();
         }

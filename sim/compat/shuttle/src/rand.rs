@@ -24,8 +24,16 @@ pub mod rngs {
         let chosen = match execution::randomness() {
             Randomness::Chosen => replait::choose(u32::MAX as usize) as u64,
             Randomness::Fixed => 0,
+            Randomness::Refused => {
+                panic!("requested random data from DFS scheduler with allow_random_data = false")
+            }
         };
         thread << 32 | chosen
+    }
+
+    fn draw<T>(from: impl FnOnce(&mut Pcg64Mcg) -> T) -> T {
+        execution::note_draw();
+        GENERATOR.with_borrow_mut(from)
     }
 
     /// A handle to the current thread's generator.
@@ -35,19 +43,19 @@ pub mod rngs {
 
     impl RngCore for ThreadRng {
         fn next_u32(&mut self) -> u32 {
-            GENERATOR.with_borrow_mut(RngCore::next_u32)
+            draw(RngCore::next_u32)
         }
 
         fn next_u64(&mut self) -> u64 {
-            GENERATOR.with_borrow_mut(RngCore::next_u64)
+            draw(RngCore::next_u64)
         }
 
         fn fill_bytes(&mut self, bytes: &mut [u8]) {
-            GENERATOR.with_borrow_mut(|generator| generator.fill_bytes(bytes));
+            draw(|generator| generator.fill_bytes(bytes));
         }
 
         fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), Error> {
-            GENERATOR.with_borrow_mut(|generator| generator.try_fill_bytes(bytes))
+            draw(|generator| generator.try_fill_bytes(bytes))
         }
     }
 

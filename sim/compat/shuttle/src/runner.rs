@@ -5,6 +5,7 @@ use crate::{Config, FailurePersistence, MaxSteps};
 use replait::{Failure, FailureKind, Fault, Sim, Strategy, Summary};
 use replait_compat::report::{self, Budget};
 use replait_compat::settings::{self, is_strict};
+use std::cell::RefCell;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 
 /// How many sampled runs follow a proof.
@@ -88,7 +89,7 @@ impl<'a> Test<'a> {
     fn run(self, search: &Search) -> usize {
         if let Err(failure) = self.search(self.sim(), search) {
             self.persist(&failure);
-            report::raise(&failure, "shuttle", shuttles_words(failure.kind()));
+            report::raise(&failure, "shuttle", shuttles_words(&failure));
         }
         self.runs.into_inner() as usize
     }
@@ -99,9 +100,18 @@ impl<'a> Test<'a> {
             Search::Sample { strategy, runs, seed } => {
                 let seed = settings::number("SHUTTLE_RANDOM_SEED").or(seed);
                 let sim = seed.into_iter().fold(sim.strategy(strategy), Sim::seed);
-                self.sample(sim, runs as u64, Randomness::Chosen)
+                self.sample(sim, runs as u64, Randomness::Chosen)?;
+                let needs_threads = matches!(strategy, Strategy::Pct { .. }) && runs > 1;
+                assert!(
+                    !needs_threads || self.has_threads.load(SeqCst),
+                    "no run started a thread or a task\n\
+                     in shuttle's words: test closure did not exercise any concurrency"
+                );
+                Ok(())
             }
-            Search::Exhaust { max_runs } => self.exhaust(sim, max_runs.map(|runs| runs as u64)),
+            Search::Exhaust { max_runs, randomness } => {
+                self.exhaust(sim, max_runs.map(|runs| runs as u64), randomness)
+            }
             Search::Replay { ref token } => self.sample(sim.replay(token), 1, Randomness::Chosen),
             Search::CheckRepeats(ref search) => {
                 self.checks_repeats.store(true, SeqCst);
@@ -117,29 +127,54 @@ impl<'a> Test<'a> {
         }
         let sim = self.config.max_time.into_iter().fold(sim.runs(runs), Sim::time_budget);
         if self.checks_repeats.load(SeqCst) {
-            return sim.try_check_twice(&|| self.execute(randomness));
+            return self.sample_twice(&sim, randomness);
         }
         self.conclude(sim.try_check(|| self.execute(randomness)))
+    }
+
+    /// Drawing a random number takes no step, so replait's comparison of two runs leaves it out.
+    #[track_caller]
+    fn sample_twice(&self, sim: &Sim, randomness: Randomness) -> Result<(), Failure> {
+        // Other threads may draw after the main one has ended, so each run notes the one before.
+        let draws = RefCell::new(Vec::new());
+        sim.try_check_twice(&|| {
+            draws.borrow_mut().push(execution::draws());
+            self.execute(randomness);
+        })?;
+        let mut draws = draws.into_inner();
+        draws.push(execution::draws());
+        assert!(
+            draws[1..].as_chunks().0.iter().all(|[first, again]| first == again),
+            "nondeterminism: under the same schedule, random numbers were drawn at other steps\n\
+             in shuttle's words: possible nondeterminism"
+        );
+        Ok(())
     }
 
     /// A proof does not see what threads share through std's types, as shuttle's search does.
     /// Sampling makes up for that.
     #[track_caller]
-    fn exhaust(&self, sim: Sim, max_runs: Option<u64>) -> Result<(), Failure> {
+    fn exhaust(
+        &self,
+        sim: Sim,
+        max_runs: Option<u64>,
+        randomness: Randomness,
+    ) -> Result<(), Failure> {
         let budget = Budget::new(max_runs, self.config.max_time);
         let proof = budget.limit(sim.clone());
-        match proof.try_prove(|| self.execute(Randomness::Fixed)) {
+        match proof.try_prove(|| self.execute(randomness)) {
             Err(failure) if budget.explains(&failure, self.runs.load(SeqCst)) => return Ok(()),
             outcome => self.conclude(outcome)?,
         }
         let left = max_runs.unwrap_or(u64::MAX).saturating_sub(self.runs.load(SeqCst));
-        let runs = if self.has_threads.load(SeqCst) { left.min(RUNS_AFTER_PROOF) } else { 0 };
-        self.sample(sim.strategy(Strategy::Portfolio), runs, Randomness::Fixed)
+        let may_differ = self.has_threads.load(SeqCst) || self.checks_repeats.load(SeqCst);
+        let runs = if may_differ { left.min(RUNS_AFTER_PROOF) } else { 0 };
+        self.sample(sim.strategy(Strategy::Portfolio), runs, randomness)
     }
 
     fn execute(&self, randomness: Randomness) {
         self.runs.fetch_add(1, SeqCst);
-        if execution::run(self.config.max_steps.in_replaits_steps(), randomness, self.body) {
+        if execution::run(self.config.max_steps, randomness, self.body) {
             self.has_threads.store(true, SeqCst);
         }
     }
@@ -178,8 +213,12 @@ impl<'a> Test<'a> {
     }
 }
 
-fn shuttles_words(kind: FailureKind) -> Option<&'static str> {
-    match kind {
+fn shuttles_words(failure: &Failure) -> Option<&'static str> {
+    match failure.kind() {
+        FailureKind::Deadlock if failure.message().contains("waits for itself") => Some(
+            "deadlock! blocked tasks: one tried to acquire a Mutex it already holds, \
+             or tried to acquire a RwLock it already holds",
+        ),
         FailureKind::Deadlock => Some("deadlock! blocked tasks"),
         FailureKind::Livelock | FailureKind::Incomplete => Some("exceeded max_steps bound"),
         FailureKind::Nondeterminism => Some("possible nondeterminism"),

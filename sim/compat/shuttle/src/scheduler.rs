@@ -2,6 +2,7 @@
 
 pub use crate::current::TaskId;
 
+use crate::execution::Randomness;
 use replait::Strategy;
 use replait_compat::report::is_token;
 use std::io;
@@ -15,7 +16,7 @@ pub(crate) mod sealed {
     #[derive(Clone, Debug)]
     pub enum Search {
         Sample { strategy: replait::Strategy, runs: usize, seed: Option<u64> },
-        Exhaust { max_runs: Option<usize> },
+        Exhaust { max_runs: Option<usize>, randomness: crate::execution::Randomness },
         Replay { token: String },
         CheckRepeats(Box<Search>),
     }
@@ -125,10 +126,10 @@ impl Default for RoundRobinScheduler {
 }
 
 impl DfsScheduler {
-    /// Passes after `max_iterations`, if any. Random numbers are always allowed, and are the same in
-    /// every run.
-    pub fn new(max_iterations: Option<usize>, _allow_random_data: bool) -> Self {
-        Self(Search::Exhaust { max_runs: max_iterations })
+    /// Passes after `max_iterations`, if any. Random numbers, if allowed, are the same in every run.
+    pub fn new(max_iterations: Option<usize>, allow_random_data: bool) -> Self {
+        let randomness = if allow_random_data { Randomness::Fixed } else { Randomness::Refused };
+        Self(Search::Exhaust { max_runs: max_iterations, randomness })
     }
 }
 

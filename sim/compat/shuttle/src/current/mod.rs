@@ -8,13 +8,15 @@ pub use tags::*;
 
 use crate::thread::{MAIN_NAME, Thread};
 use replait::adapters;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fmt::{self, Debug};
 use std::rc::Rc;
 
 std::thread_local! {
     /// The labels of each task of the latest run, shared until they change.
     static LABELS: RefCell<Vec<Rc<Labels>>> = const { RefCell::new(Vec::new()) };
+    /// Whether the program may have set a label that has not been dropped.
+    static HAS_OWN_LABELS: Cell<bool> = const { Cell::new(false) };
     static MAIN_LABELS: Rc<Labels> = {
         let mut labels = Labels::new();
         labels.insert(TaskName::from(MAIN_NAME));
@@ -24,10 +26,24 @@ std::thread_local! {
 
 /// Forgets the labels of the run before.
 pub(crate) fn begin_run() {
+    if HAS_OWN_LABELS.replace(false) {
+        // That run was abandoned, and their destructors must not act in this one.
+        std::mem::forget(LABELS.take());
+    }
     LABELS.with_borrow_mut(|all| {
         all.clear();
         all.push(MAIN_LABELS.with(Rc::clone));
     });
+}
+
+/// Has the labels dropped within their run, since a destructor may use it.
+fn drop_labels_at_exit() {
+    if adapters::current_thread().is_some() && !HAS_OWN_LABELS.replace(true) {
+        adapters::at_exit(|| {
+            HAS_OWN_LABELS.set(false);
+            drop(LABELS.take());
+        });
+    }
 }
 
 /// Labels a thread that the current one has just started.
@@ -104,11 +120,12 @@ pub fn context_switches() -> usize {
 
 /// Lets the run take as many more steps as its [`MaxSteps`](crate::MaxSteps) allowed at first.
 pub fn reset_step_count() {
-    adapters::allow_steps(crate::execution::max_steps());
+    crate::execution::reset_step_count();
 }
 
 /// Lends `f` a task's labels.
 pub fn with_labels_for_task<F: FnOnce(&mut Labels) -> T, T>(task_id: TaskId, f: F) -> T {
+    drop_labels_at_exit();
     LABELS.with_borrow_mut(|all| {
         all.resize_with(all.len().max(task_id.0 + 1), Rc::default);
         f(Rc::make_mut(&mut all[task_id.0]))

@@ -3,9 +3,11 @@
 pub mod atomic;
 pub(crate) mod guarded;
 pub mod mpsc;
+mod rwlock;
 mod wide;
 
 pub use replait::sync::{Barrier, BarrierWaitResult, Once, OnceState};
 pub use replait_compat::condvar::{Condvar, WaitTimeoutResult};
-pub use replait_compat::locks::{Mutex, MutexGuard, RwLock, RwLockReadGuard, RwLockWriteGuard};
+pub use replait_compat::locks::{Mutex, MutexGuard, RwLockWriteGuard};
+pub use rwlock::{RwLock, RwLockReadGuard};
 pub use std::sync::{Arc, LockResult, PoisonError, TryLockError, TryLockResult, Weak};

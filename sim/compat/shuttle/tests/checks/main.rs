@@ -2,6 +2,7 @@
 
 mod assumptions;
 mod futures;
+mod locks;
 mod searches;
 mod semaphore;
 mod surface;

@@ -159,3 +159,65 @@ fn pct_runs_a_thread_through_its_sleeps() {
     };
     shuttle::check_pct(body, 20, 1);
 }
+
+#[test]
+fn a_draw_that_does_not_repeat_is_found() {
+    static RUNS: std::sync::atomic::AtomicUsize = std::sync::atomic::AtomicUsize::new(0);
+    fn draw_around_a_step(is_before: bool) {
+        let draw = |now: bool| now.then(|| thread_rng().r#gen::<u8>());
+        draw(is_before);
+        thread::yield_now();
+        draw(!is_before);
+    }
+    type Search = fn(fn());
+    let searches: [Search; 2] = [
+        |body| shuttle::check_uncontrolled_nondeterminism(body, 10),
+        |body| {
+            let checked =
+                UncontrolledNondeterminismCheckScheduler::new(DfsScheduler::new(None, true));
+            Runner::new(checked, Config::new()).run(body);
+        },
+    ];
+    for search in searches {
+        search(|| draw_around_a_step(thread_rng().r#gen()));
+        let body = || draw_around_a_step(RUNS.fetch_add(1, SeqCst).is_multiple_of(2));
+        let failure = std::panic::catch_unwind(|| search(body)).unwrap_err();
+        assert!(failure.downcast::<&str>().unwrap().contains("possible nondeterminism"));
+    }
+}
+
+#[test]
+fn an_exhaustive_search_draws_random_numbers_only_if_allowed() {
+    let body = || _ = thread_rng().r#gen::<u8>();
+    Runner::new(DfsScheduler::new(None, true), Config::new()).run(body);
+    assert!(report(|| shuttle::check_dfs(body, None)).contains("allow_random_data = false"));
+}
+
+#[test]
+#[should_panic(expected = "did not exercise any concurrency")]
+fn pct_needs_a_second_thread() {
+    shuttle::check_pct(thread::yield_now, 2, 1);
+}
+
+#[test]
+fn a_tight_limit_on_steps_has_room_for_tasks_and_yields() {
+    fn search(most: usize, runs: usize, body: fn()) {
+        let mut config = Config::new();
+        config.max_steps = MaxSteps::FailAfter(most);
+        Runner::new(PctScheduler::new(1, runs), config).run(body);
+    }
+    search(20, 3_000, || {
+        let child = thread::spawn(|| ());
+        while !child.is_finished() {
+            thread::yield_now();
+        }
+    });
+    search(20_100, 1, || {
+        (0..10_000)
+            .for_each(|_| shuttle::future::block_on(shuttle::future::spawn(async {})).unwrap());
+    });
+    let endless = || loop {
+        thread::spawn(|| ()).join().unwrap();
+    };
+    assert!(report(|| search(20, 1, endless)).contains("exceeded max_steps bound"));
+}

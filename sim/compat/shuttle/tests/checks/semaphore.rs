@@ -95,3 +95,23 @@ fn closing_fails_those_that_wait() {
     });
     assert_eq!(seen, [(true, true)]);
 }
+
+#[test]
+fn a_request_is_withdrawn_in_a_step_of_its_own() {
+    use shuttle::sync::atomic::{AtomicBool, Ordering::SeqCst};
+    let seen = testing::outcomes(crate::exhaustive, || {
+        let semaphore = BatchSemaphore::new(1, Fairness::StrictlyFair);
+        let is_leaving = AtomicBool::new(false);
+        let mut request = Box::pin(semaphore.acquire(2));
+        let mut context = std::task::Context::from_waker(std::task::Waker::noop());
+        assert!(request.as_mut().poll(&mut context).is_pending());
+        shuttle::thread::scope(|scope| {
+            scope.spawn(|| {
+                is_leaving.store(true, SeqCst);
+                drop(request);
+            });
+            is_leaving.load(SeqCst).then(|| semaphore.try_acquire(1).is_ok())
+        })
+    });
+    assert_eq!(seen, [None, Some(false), Some(true)]);
+}

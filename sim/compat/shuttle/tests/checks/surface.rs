@@ -92,3 +92,19 @@ fn types_have_the_traits_that_shuttles_have() {
     is_shared::<(thread::JoinHandle<u8>, future::JoinHandle<u8>, future::AbortHandle)>();
     is_shared::<future::batch_semaphore::Acquire<'_>>();
 }
+
+#[test]
+fn a_label_is_dropped_within_its_run() {
+    use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+    static DROPS: AtomicUsize = AtomicUsize::new(0);
+    #[derive(Clone, Debug)]
+    struct Label;
+    impl Drop for Label {
+        fn drop(&mut self) {
+            shuttle::thread::spawn(|| DROPS.fetch_add(1, SeqCst)).join().unwrap();
+        }
+    }
+    let body = || drop(shuttle::current::set_label_for_task(shuttle::current::me(), Label));
+    shuttle::check_random(body, 3);
+    assert_eq!(DROPS.load(SeqCst), 3);
+}

@@ -212,6 +212,10 @@ impl Future for Acquire<'_> {
 
 impl Drop for Acquire<'_> {
     fn drop(&mut self) {
-        self.withdraw();
+        // Others can tell when a request leaves the queue, so that is a step. It may unwind.
+        let this = std::mem::DropGuard::new(self, Acquire::withdraw);
+        if this.ticket.is_some() {
+            drop(this.semaphore.0.write());
+        }
     }
 }

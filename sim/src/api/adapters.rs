@@ -3,6 +3,7 @@
 use super::thread::ThreadId;
 use super::{expect_run_of, run_of};
 use crate::engine::{Access, Action, GateRef, NEVER, Object, Run, Side, Until};
+use std::any::Any;
 use std::panic::Location;
 use std::sync::atomic::Ordering::AcqRel;
 
@@ -42,6 +43,13 @@ pub fn wind_up(steps: u32) {
 pub fn at_exit(body: fn()) {
     if let Some(run) = Run::current() {
         run.at_exit(Location::caller(), Box::new(move || super::run_main(&body)));
+    }
+}
+
+/// Fails the current run with a panic that was caught.
+pub fn fail_with(payload: &(dyn Any + Send)) {
+    if let Some(run) = Run::current() {
+        run.thread_panicked(payload);
     }
 }
 

@@ -1,10 +1,26 @@
 //! Statics that are made on first use in each run, and dropped at its end.
 
-use replait::sync::LazyLock;
+use replait::sync::OnceLock;
 use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// The value behind a `lazy_static!`.
-pub struct Lazy<T>(LazyLock<T>);
+pub struct Lazy<T> {
+    init: fn() -> T,
+    value: OnceLock<Watched<T>>,
+}
+
+/// A value whose destructor fails the run if it panics. replait overlooks that in a static, which
+/// std would never drop, and the peers do not.
+struct Watched<T>(Option<T>);
+
+impl<T> Drop for Watched<T> {
+    fn drop(&mut self) {
+        if let Err(payload) = catch_unwind(AssertUnwindSafe(|| drop(self.0.take()))) {
+            replait::adapters::fail_with(&*payload);
+        }
+    }
+}
 
 // SAFETY: `get` works only in a run, each run has a value of its own, and all threads of a run
 // take turns on one OS thread.
@@ -13,7 +29,7 @@ unsafe impl<T> Sync for Lazy<T> {}
 impl<T> Lazy<T> {
     /// A value that `init` makes.
     pub const fn new(init: fn() -> T) -> Self {
-        Self(LazyLock::new(init))
+        Self { init, value: OnceLock::new() }
     }
 
     /// This run's value, which must not be kept beyond the run.
@@ -24,7 +40,8 @@ impl<T> Lazy<T> {
     #[track_caller]
     pub fn get(&'static self) -> &'static T {
         crate::thread::expect_run("a `lazy_static!`");
-        LazyLock::force(&self.0)
+        let watched = self.value.get_or_init(|| Watched(Some((self.init)())));
+        watched.0.as_ref().expect("it is taken only to be dropped")
     }
 }
 

@@ -140,3 +140,16 @@ fn a_notification_that_wakes_nobody_orders_nothing() {
 fn an_atomic_cannot_be_made_outside_a_model() {
     crate::atomics::<1>();
 }
+
+#[test]
+#[should_panic(expected = "the destructor's words")]
+fn a_panic_in_the_destructor_of_a_static_fails_the_model() {
+    struct Loud;
+    impl Drop for Loud {
+        fn drop(&mut self) {
+            panic!("the destructor's words");
+        }
+    }
+    loom::lazy_static! { static ref LOUD: Loud = Loud; }
+    model(|| _ = &*LOUD);
+}

@@ -1,7 +1,8 @@
 //! What shuttle keeps for one run: its settings, and who keeps it going.
 //!
 //! A run ends once all threads have, and all tasks whose handles are held. Those are *attached*.
-//! The tasks that are left are then cancelled, and unwound if they are stuck in a poll.
+//! The tasks that are left are then polled no more. They are dropped once no poll is under way, since
+//! under shuttle none sees their destructors. If a poll does not return, all are unwound.
 
 use crate::MaxSteps;
 use crate::future::Task;
@@ -41,6 +42,8 @@ struct Execution {
     /// Whether nothing has been attached, at some time.
     is_over: bool,
     tasks: Vec<Arc<Task>>,
+    /// For each thread or task, whether it has ended.
+    ended: Vec<bool>,
 }
 
 std::thread_local! {
@@ -100,6 +103,19 @@ pub fn new_thread() -> Builder {
     Builder::new()
 }
 
+/// Says that the current thread or task has nothing left to do.
+pub fn end_thread() {
+    let thread = usize::from(crate::current::me());
+    EXECUTION.with_borrow_mut(|Execution { ended, .. }| {
+        ended.resize(ended.len().max(thread + 1), false);
+        ended[thread] = true;
+    });
+}
+
+pub fn has_ended(thread: usize) -> bool {
+    EXECUTION.with_borrow(|execution| execution.ended.get(thread) == Some(&true))
+}
+
 pub fn add_task(task: Arc<Task>) {
     EXECUTION.with_borrow_mut(|execution| execution.tasks.push(task));
 }
@@ -124,17 +140,26 @@ impl Drop for Attachment {
         if EXECUTION.try_with(|execution| cuts_short(&execution.borrow())) == Ok(true) {
             replait::thread::yield_now();
         }
-        let left = EXECUTION.try_with(|execution| {
+        let is_last = EXECUTION.try_with(|execution| {
             let execution = &mut *execution.borrow_mut();
             execution.attached = execution.attached.saturating_sub(1);
-            execution.is_over |= execution.attached == 0;
-            if execution.attached == 0 { std::mem::take(&mut execution.tasks) } else { Vec::new() }
-        });
-        for task in left.into_iter().flatten() {
-            if task.is_in_poll() {
-                adapters::wind_up(LAST_STEPS);
+            if execution.attached == 0 {
+                execution.is_over = true;
+                execution.tasks.iter().for_each(|task| task.stop());
             }
-            task.cancel();
+            execution.attached == 0
+        });
+        if is_last == Ok(true) && !cancel_tasks_unless_in_poll() {
+            adapters::wind_up(LAST_STEPS);
         }
     }
+}
+
+/// Cancels all tasks, and says so, unless one is in a poll.
+pub fn cancel_tasks_unless_in_poll() -> bool {
+    let tasks = EXECUTION.with_borrow_mut(|Execution { tasks, .. }| {
+        (!tasks.iter().any(|task| task.is_in_poll())).then(|| std::mem::take(tasks))
+    });
+    tasks.iter().flatten().for_each(|task| task.cancel());
+    tasks.is_some()
 }

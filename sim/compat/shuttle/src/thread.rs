@@ -4,7 +4,7 @@ pub use replait::thread::{AccessError, LocalKey, Result, panicking, yield_now};
 pub use replait_compat::thread::{JoinHandle, Thread, ThreadId};
 
 use crate::current;
-use crate::execution::{Attachment, new_thread};
+use crate::execution::{Attachment, end_thread, new_thread};
 use replait_compat::settings::{is_strict, timeout};
 use replait_compat::thread::{handle, joined};
 use std::io;
@@ -82,7 +82,9 @@ impl Builder {
         let attachment = Attachment::new();
         replait_compat::thread::spawn(builder, move || {
             let _attachment = attachment;
-            f()
+            let result = f();
+            end_thread();
+            result
         })
         .inspect(|child| current::adopt(child.thread()))
     }

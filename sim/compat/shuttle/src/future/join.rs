@@ -43,6 +43,7 @@ pub fn spawn_local<F: Future + 'static>(future: F) -> JoinHandle<F::Output> {
         *lock(&place) = output;
         drop(place);
         shared.is_finished.store(true, SeqCst);
+        execution::end_thread();
         take(&shared.joiner).into_iter().for_each(Waker::wake);
         take(&shared.attachment);
     };

@@ -13,6 +13,7 @@ pub struct Task {
     thread: AtomicUsize,
     /// A task that wakes itself yields, which takes one step and lets the search see a busy wait.
     has_woken_itself: AtomicBool,
+    is_stopped: AtomicBool,
     is_cancelled: AtomicBool,
     is_in_poll: AtomicBool,
     has_ended: AtomicBool,
@@ -26,6 +27,7 @@ impl Task {
             token: Token::new(),
             thread: NOBODY.into(),
             has_woken_itself: false.into(),
+            is_stopped: false.into(),
             is_cancelled: false.into(),
             is_in_poll: false.into(),
             has_ended: false.into(),
@@ -38,9 +40,16 @@ impl Task {
         self.thread.store(current_thread().unwrap_or(NOBODY), Relaxed);
         let (mut future, waker) = (pin!(future), Waker::from(self.clone()));
         while !self.is_cancelled.load(Relaxed) {
+            if self.is_stopped.load(Relaxed) {
+                self.token.take();
+                continue;
+            }
             self.is_in_poll.store(true, Relaxed);
             let poll = future.as_mut().poll(&mut Context::from_waker(&waker));
             self.is_in_poll.store(false, Relaxed);
+            if self.is_stopped.load(Relaxed) {
+                crate::execution::cancel_tasks_unless_in_poll();
+            }
             if let Poll::Ready(output) = poll {
                 self.has_ended.store(true, Relaxed);
                 return Some(output);
@@ -61,6 +70,11 @@ impl Task {
     /// Whether its future has been ready.
     pub fn has_ended(&self) -> bool {
         self.has_ended.load(Relaxed)
+    }
+
+    /// Lets no further poll begin.
+    pub fn stop(&self) {
+        self.is_stopped.store(true, Relaxed);
     }
 
     /// Ends the task before its next poll.

@@ -106,3 +106,19 @@ fn an_awaited_task_does() {
 fn a_tasks_panic_fails_the_test() {
     shuttle::check(|| _ = block_on(spawn(async { panic!("the task's words") })));
 }
+
+#[test]
+fn a_poll_never_sees_another_task_dropped_by_the_end_of_the_run() {
+    fn leave_two_tasks(use_channel: fn(mpsc::SyncSender<()>)) {
+        let (sender, receiver) = mpsc::sync_channel(2);
+        drop(spawn(async move {
+            let _receiver = receiver;
+            pending::<()>().await;
+        }));
+        drop(spawn(async move { use_channel(sender) }));
+    }
+    for search in [exhaustive, random] {
+        search(Box::new(|| leave_two_tasks(|it| (0..2).for_each(|_| it.send(()).unwrap()))));
+        search(Box::new(|| leave_two_tasks(|it| (0..3).for_each(|_| it.send(()).unwrap()))));
+    }
+}

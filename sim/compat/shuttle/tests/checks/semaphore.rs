@@ -115,3 +115,23 @@ fn a_request_is_withdrawn_in_a_step_of_its_own() {
     });
     assert_eq!(seen, [None, Some(false), Some(true)]);
 }
+
+#[test]
+fn a_request_stands_aside_once_its_task_has_ended() {
+    shuttle::lazy_static! {
+        static ref SEMAPHORE: BatchSemaphore = BatchSemaphore::new(0, Fairness::StrictlyFair);
+    }
+    crate::exhaustive(Box::new(|| {
+        let asker = shuttle::thread::spawn(|| {
+            let mut request = Box::pin(SEMAPHORE.acquire(1));
+            let mut context = std::task::Context::from_waker(std::task::Waker::noop());
+            assert!(request.as_mut().poll(&mut context).is_pending());
+            request
+        });
+        let request = asker.join().unwrap();
+        SEMAPHORE.release(1);
+        assert_eq!(SEMAPHORE.available_permits(), 1);
+        shuttle::future::block_on(request).unwrap();
+        assert_eq!(SEMAPHORE.available_permits(), 0);
+    }));
+}

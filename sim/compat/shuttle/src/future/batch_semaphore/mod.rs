@@ -188,7 +188,11 @@ impl Future for Acquire<'_> {
     #[track_caller]
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
         let (semaphore, request, waker) = (self.semaphore, self.request, context.waker().clone());
-        let mut queue = semaphore.0.write();
+        drop(semaphore.0.write());
+        if self.ticket.is_some_and(|ticket| semaphore.0.without_step().has_lapsed(ticket)) {
+            self.withdraw();
+        }
+        let mut queue = semaphore.0.without_step();
         let (outcome, _spare_waker) = match self.ticket {
             Some(ticket) => queue.claim(ticket, waker),
             None => match queue.try_take(request) {

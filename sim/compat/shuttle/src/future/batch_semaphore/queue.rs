@@ -1,6 +1,7 @@
 //! Who gets a semaphore's permits.
 
 use super::{Fairness, TryAcquireError};
+use replait::adapters::current_thread;
 use std::task::Waker;
 
 /// What is asked of a semaphore.
@@ -27,6 +28,15 @@ struct Waiter {
     request: Request,
     waker: Option<Waker>,
     is_granted: bool,
+    /// The thread that polled it last.
+    thread: Option<usize>,
+}
+
+impl Waiter {
+    /// A request can outlive its task. It then stands aside until another task polls it.
+    fn is_waiting(&self) -> bool {
+        !self.is_granted && !self.thread.is_some_and(crate::execution::has_ended)
+    }
 }
 
 /// A fair semaphore hands its permits to those that wait. An unfair one wakes them to compete.
@@ -70,7 +80,8 @@ impl Queue {
         if self.is_closed {
             return Err(TryAcquireError::Closed);
         }
-        let is_in_the_way = |it: &Waiter| !it.is_granted && it.request.manner != Manner::Bypassable;
+        let is_in_the_way =
+            |it: &Waiter| it.is_waiting() && it.request.manner != Manner::Bypassable;
         let is_behind = self.is_fair()
             && request.manner != Manner::Upgrading
             && self.waiters.iter().any(is_in_the_way);
@@ -85,8 +96,8 @@ impl Queue {
     pub fn join(&mut self, request: Request, waker: Waker) -> u64 {
         self.tickets += 1;
         let place = if request.manner == Manner::Upgrading { 0 } else { self.waiters.len() };
-        let waiter =
-            Waiter { ticket: self.tickets, request, waker: Some(waker), is_granted: false };
+        let (ticket, waker, thread) = (self.tickets, Some(waker), current_thread());
+        let waiter = Waiter { ticket, request, waker, is_granted: false, thread };
         self.waiters.insert(place, waiter);
         self.tickets
     }
@@ -99,6 +110,7 @@ impl Queue {
     ) -> (Result<(), TryAcquireError>, Option<Waker>) {
         let place = self.place(ticket);
         let earlier = self.waiters[place].waker.replace(waker);
+        self.waiters[place].thread = current_thread();
         let Waiter { request, is_granted, .. } = self.waiters[place];
         let is_free = !self.is_fair() && self.reserved.is_none_or(|it| it == ticket);
         let outcome = if is_granted {
@@ -123,6 +135,12 @@ impl Queue {
         waiter.waker
     }
 
+    /// Whether `ticket` has lost its turn, because its task has ended.
+    pub fn has_lapsed(&self, ticket: u64) -> bool {
+        let waiter = &self.waiters[self.place(ticket)];
+        !waiter.is_granted && !waiter.is_waiting()
+    }
+
     fn place(&self, ticket: u64) -> usize {
         self.waiters.iter().position(|it| it.ticket == ticket).expect("a ticket leaves only once")
     }
@@ -133,7 +151,7 @@ impl Queue {
         if self.is_closed {
             woken.extend(self.waiters.iter_mut().filter_map(|it| it.waker.take()));
         } else if self.is_fair() {
-            for waiter in self.waiters.iter_mut().filter(|it| !it.is_granted) {
+            for waiter in self.waiters.iter_mut().filter(|it| it.is_waiting()) {
                 if waiter.request.permits <= self.permits {
                     self.permits -= waiter.request.permits;
                     waiter.is_granted = true;

@@ -76,8 +76,8 @@ impl<T: ?Sized> UnsafeCell<T> {
 
 fn begin(cell: &Object, site: Site, writes: bool) -> Option<(Open, u32)> {
     let run = Run::current()?;
-    run.open_cell(cell, site, writes);
-    Some((Open(run), run.steps()))
+    let steps = run.open_cell(cell, site, writes);
+    Some((Open(run), steps))
 }
 
 /// Closes an access, even if its closure unwinds.

@@ -19,6 +19,13 @@ pub trait Chooser {
         false
     }
 
+    /// How many of this run's first steps, with all the picks after them, are those of the engine's
+    /// latest run. Of those it is asked only for picks, and where threads changed or time passed.
+    /// With `None`, the engine keeps nothing of this run for the next.
+    fn repeats(&self) -> Option<StepId> {
+        None
+    }
+
     /// Does `thread`, which was just picked, stall instead? Unless the rules are exact, this is
     /// asked only while a deadline is pending.
     fn stall(&mut self, scene: Scene<'_>, thread: ThreadId) -> bool;
@@ -148,6 +155,11 @@ impl<'a> Scene<'a> {
     /// A gate's word, or an atomic's newest value.
     pub fn value(self, object: ObjectId) -> u64 {
         self.0.value(object)
+    }
+
+    /// The value that `step` wrote to an atomic, or for 0 its initial one, if it is still kept.
+    pub fn written(self, atomic: ObjectId, step: StepId) -> Option<u64> {
+        self.0.memory.written(atomic.slot(), step)
     }
 
     /// A quick test that the write of `age` exists for the current step, and can be written over.

@@ -96,6 +96,12 @@ impl Engine {
         self.world.get_mut().inherits_data
     }
 
+    /// Whether the latest run did not repeat the steps that its chooser said it would. Unless it
+    /// failed, it showed nothing.
+    pub fn was_derailed(&mut self) -> bool {
+        self.world.get_mut().tape.is_derailed
+    }
+
     /// The labels that the latest run reached.
     pub fn reached(&mut self) -> &[&'static str] {
         &self.world.get_mut().reached
@@ -181,11 +187,14 @@ impl World {
         }
         let (site, body) = self.at_exit.pop()?;
         let thread = self.add_thread(site, None, body);
-        self.memory.follow_all(thread);
+        if !self.memory.is_catching_up() {
+            self.memory.follow_all(thread);
+        }
         self.pick()
     }
 
     fn conclude(&mut self) -> Verdict {
+        self.derail();
         self.chooser = None;
         if self.is_live() {
             if let Some(panic) = self.panics.unclaimed() {

@@ -4,7 +4,8 @@
 //! on it waits for a condition on the word, and then does whatever it likes in one go. Only
 //! [`Gate::release`] and [`Gate::acquire`] order memory.
 
-use super::world::World;
+use super::scheduler::Care;
+use super::world::{World, scramble};
 use super::{
     Access, Action, Hold, Kind, Leak, NEVER, Object, ObjectId, Op, Outcome, Pick, Run, Site,
 };
@@ -16,15 +17,30 @@ use std::sync::atomic::Ordering;
 #[derive(Default)]
 pub(super) struct GateState {
     pub word: u64,
-    clocks: [Released; 2],
+    pub order: GateOrder,
     /// The threads that are switched out before a step that depends on the word.
     waiting: Recycled<(Until, ThreadSet)>,
     /// How many those are.
     pub waiters: u32,
     queue: VecDeque<ThreadId>,
-    last_change: (StepId, u64),
     /// Set while the gate stands for something that must be freed.
     pub tracked: Option<Leak>,
+}
+
+/// What a run that is catching up finds in a gate, and leaves alone.
+#[derive(Default)]
+pub(super) struct GateOrder {
+    clocks: [Released; 2],
+    last_change: (StepId, u64),
+}
+
+impl GateOrder {
+    #[inline(always)]
+    pub fn copy_from(&mut self, other: &Self) {
+        self.clocks[0].copy_from(&other.clocks[0]);
+        self.clocks[1].copy_from(&other.clocks[1]);
+        self.last_change = other.last_change;
+    }
 }
 
 impl GateState {
@@ -63,6 +79,7 @@ pub struct Message(Clock);
 pub struct Gate<'a> {
     world: &'a mut World,
     slot: usize,
+    care: Care,
     timed_out: bool,
     changed: bool,
 }
@@ -100,18 +117,25 @@ impl Gate<'_> {
     pub fn release(&mut self, side: Side) {
         self.changed = true;
         let World { gates, memory, current, .. } = self.world;
-        gates[self.slot].clocks[side as usize].release(memory.clock(*current));
+        if self.care != Care::Known {
+            gates[self.slot].order.clocks[side as usize].release(memory.clock(*current));
+        }
     }
 
     #[inline(always)]
     pub fn acquire(&mut self, side: Side) {
         let World { gates, memory, current, .. } = self.world;
-        gates[self.slot].clocks[side as usize].acquire(memory.clock_mut(*current));
+        if self.care != Care::Known {
+            gates[self.slot].order.clocks[side as usize].acquire(memory.clock_mut(*current));
+        }
     }
 
     /// Makes this step a fence as well.
+    #[inline(always)]
     pub fn fence(&mut self, order: Ordering) {
-        self.world.memory.fence(self.world.current, order, self.world.steps);
+        if self.care != Care::Known {
+            self.world.memory.fence(self.world.current, order, self.world.steps);
+        }
     }
 
     /// Makes all that this thread has done happen before the `receive` of the result.
@@ -123,11 +147,15 @@ impl Gate<'_> {
     /// [`release`](Self::release), of only what `message` holds.
     pub fn forward(&mut self, message: &Message, side: Side) {
         self.changed = true;
-        self.world.gates[self.slot].clocks[side as usize].join(&message.0);
+        if self.care != Care::Known {
+            self.world.gates[self.slot].order.clocks[side as usize].join(&message.0);
+        }
     }
 
     pub fn receive(&mut self, message: &Message) {
-        self.world.memory.clock_mut(self.world.current).join(&message.0);
+        if self.care != Care::Known {
+            self.world.memory.clock_mut(self.world.current).join(&message.0);
+        }
     }
 
     /// Puts this thread in the queue. It must go on to a step on this gate with [`Until::Woken`].
@@ -176,7 +204,7 @@ impl Run {
     pub fn new_gate(self, initial: u64) -> GateRef {
         self.with(|world| {
             let id = world.new_object(Kind::Gate, initial, 0);
-            GateRef { identity: world.objects.identity(id), address: 0 }
+            world.gate_ref(id)
         })
     }
 
@@ -191,18 +219,6 @@ impl Run {
         self.with(|world| {
             world.owed.retain(|owed| owed.gate != gate);
             world.objects.own(gate.identity).map(|id| world.free_object(id))
-        });
-    }
-
-    /// Makes it a leak if `gate` is not freed by the end of the run.
-    #[inline(always)]
-    pub fn track(self, gate: GateRef, noun: &'static str, site: Site) {
-        self.with(|world| {
-            if let Some(id) = world.objects.own(gate.identity) {
-                let leak = Leak { noun, object: Some(id), made: world.current_use("create", site) };
-                world.tracked +=
-                    usize::from(world.gates[id.slot()].tracked.replace(leak).is_none());
-            }
         });
     }
 
@@ -232,11 +248,11 @@ impl Run {
             Some(gate.address),
             op,
             #[inline(always)]
-            |world, op, is_observed| {
-                let mut gate = world.open_gate(&op);
+            |world, op, care| {
+                let mut gate = world.open_gate(&op, care);
                 let before = gate.word();
                 let result = step(&mut gate);
-                gate.finish(action, before, is_observed);
+                gate.finish(action, before);
                 result
             },
         )
@@ -244,19 +260,28 @@ impl Run {
 }
 
 impl World {
-    pub(super) fn message(&self) -> Message {
-        Message(self.memory.clock(self.current).clone())
+    /// Names a gate that belongs to no [`Object`].
+    #[inline(always)]
+    pub(super) fn gate_ref(&self, id: ObjectId) -> GateRef {
+        GateRef { identity: self.objects.identity(id), address: 0 }
     }
 
+    pub(super) fn message(&mut self) -> Message {
+        Message(self.knowledge())
+    }
+
+    #[inline(always)]
     pub(super) fn create_gate(&mut self, slot: usize, word: u64) {
         let gate = self.gates.at_or_next(slot);
         gate.word = word;
-        gate.clocks.iter_mut().for_each(Released::clear);
         gate.waiting.clear();
         gate.waiters = 0;
         gate.queue.clear();
-        gate.last_change = Default::default();
         gate.tracked = None;
+        if !self.memory.is_catching_up() {
+            gate.order.clocks.iter_mut().for_each(Released::clear);
+            gate.order.last_change = Default::default();
+        }
     }
 
     /// Stops tracking a gate, and returns whether a thread still waits on it.
@@ -285,8 +310,11 @@ impl World {
     }
 
     #[inline(always)]
-    fn open_gate(&mut self, op: &Op) -> Gate<'_> {
+    fn open_gate(&mut self, op: &Op, care: Care) -> Gate<'_> {
         let slot = op.object.map_or(0, ObjectId::slot);
+        if care != Care::Known && self.memory.keeps_past() {
+            self.save_gate(slot);
+        }
         let gives_up = op.action.until == Until::Woken && self.threads[self.current.index()].queued;
         if gives_up {
             self.leave_queue(slot);
@@ -296,7 +324,13 @@ impl World {
             _ if op.deadline == NEVER => false,
             until => !until.holds_for(self.gates[slot].word),
         };
-        Gate { world: self, slot, timed_out, changed: gives_up }
+        Gate { world: self, slot, care, timed_out, changed: gives_up }
+    }
+
+    #[inline(never)]
+    fn save_gate(&mut self, slot: usize) {
+        self.tape.gates.save(self.steps, slot).copy_from(&self.gates[slot].order);
+        self.memory.check_length(self.steps);
     }
 
     /// Tells the trace and the chooser about a step, before the gate takes note of it.
@@ -309,7 +343,7 @@ impl World {
         let was_woken = action.until == Until::Woken && !timed_out;
         let source = if was_woken { thread.woken_by } else { 0 };
         let outcome = Outcome { source, ..self.outcome(access, before, gate.word) };
-        let waker = if was_woken { source } else { gate.last_change.0 };
+        let waker = if was_woken { source } else { gate.order.last_change.0 };
         let waited = (thread.was_blocked && !timed_out).then_some(waker);
         self.record(|world| What::Step {
             op: world.threads[world.current.index()].op,
@@ -326,22 +360,25 @@ impl World {
 
 impl Gate<'_> {
     #[inline(always)]
-    fn finish(self, action: &Action, before: u64, is_observed: bool) {
-        let Self { world, slot, timed_out, changed } = self;
+    fn finish(self, action: &Action, before: u64) {
+        let Self { world, slot, care, timed_out, changed } = self;
+        if care == Care::Known {
+            return;
+        }
         // Counts of references and locks go up and down in loops that get nowhere.
         let counts = matches!(action.access, Access::Commute | Access::CountDown);
         if action.hold == Hold::Neither && !counts && world.gates[slot].word != before {
             world.progress.advance(world.steps);
         }
-        if is_observed {
+        if care == Care::Observed {
             world.observe_gate_step(before, changed, timed_out);
         }
-        let (stamp, gate) = (world.memory.stamp(world.current), &mut world.gates[slot]);
+        let (stamp, gate) = (world.memory.stamp(world.current), &mut world.gates[slot].order);
         let changed_by = gate.last_change.1;
         if changed {
             // Steps that commute leave the same mark in any order.
             let earlier = if action.access.commutes() { changed_by } else { 0 };
-            gate.last_change = (world.steps, earlier.wrapping_add(stamp.bits()));
+            gate.last_change = (world.steps, earlier.wrapping_add(scramble(stamp.bits())));
         }
         // Who frees a lock follows from who took it.
         if !action.access.commutes() && action.hold != Hold::Frees {

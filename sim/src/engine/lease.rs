@@ -11,8 +11,6 @@ pub enum Cover {
     All,
     /// Those on lines for which the chooser has offered it since it began.
     Repeats,
-    /// All, under exact rules. Each is still reported, and a new rival need not end the lease.
-    Reported,
     /// All, under exact rules. They are not reported, and no step after them may use an older write.
     Unreported,
 }
@@ -26,8 +24,6 @@ pub(super) struct Lease {
     pub hurries_bookkeeping: bool,
     /// Until when that holds. It does not depend on who the rivals are.
     hurries_until: StepId,
-    /// Whether the chooser is still told what each step did.
-    pub is_reported: bool,
     cover: Cover,
     /// Counts the leases that have ended.
     turn: u32,
@@ -56,7 +52,7 @@ impl Lease {
     /// Has the next step asked about, whatever it is.
     #[inline(always)]
     pub fn revoke(&mut self) {
-        (self.hurries_until, self.is_reported) = (0, false);
+        self.hurries_until = 0;
         self.end();
     }
 
@@ -89,14 +85,16 @@ impl World {
         }
     }
 
+    #[inline(always)]
     fn renew_exact_lease(&mut self) {
-        let (is_steady, lease) = (self.is_live() && !self.rules.trace, &mut self.lease);
-        lease.revoke();
-        let offer = lease.offer.take().filter(|_| is_steady);
-        if let Some((until, cover @ (Cover::Reported | Cover::Unreported))) = offer {
-            (lease.until, lease.cover) = (until.min(self.progress.next_check), Cover::All);
-            lease.is_reported = cover == Cover::Reported;
-            lease.rivals = if lease.is_reported { u64::MAX } else { 0 };
+        self.lease.until = 0;
+        if let Some((until, Cover::Unreported)) = self.lease.offer.take()
+            && self.is_live()
+            && !self.rules.trace
+            && !self.memory.is_catching_up()
+        {
+            (self.lease.until, self.lease.cover) =
+                (until.min(self.progress.next_check), Cover::All);
         }
     }
 }

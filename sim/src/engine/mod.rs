@@ -4,6 +4,7 @@
 //! goes to a [`Chooser`], and the answers that differ from the default make up the [`Schedule`].
 //! [`Engine::execute`] does one run and gives its [`Verdict`].
 
+mod atomics;
 mod chooser;
 mod driver;
 mod event;
@@ -17,6 +18,7 @@ mod object;
 mod op;
 mod owed;
 mod panics;
+mod plain_data;
 mod progress;
 mod pulse;
 mod questions;
@@ -25,15 +27,17 @@ mod rules;
 mod run;
 mod schedule;
 mod scheduler;
-mod shared_memory;
+mod tape;
 mod teardown;
 mod thread_set;
 mod timers;
+mod tracked;
 mod unwinding;
 mod verdict;
 mod world;
 
 pub use crate::terms::*;
+pub use atomics::AtomicRef;
 pub use chooser::{Chooser, Outcome, Pick, Scene};
 pub use driver::Engine;
 pub use event::{Event, Format, Reason, What};
@@ -47,7 +51,6 @@ pub use recorder::Nameable;
 pub use rules::{EXACT_STEPS, Fault, Rules};
 pub use run::Run;
 pub use schedule::{Decision, Position, Question, Replay, Schedule};
-pub use shared_memory::AtomicRef;
 pub use thread_set::ThreadSet;
 pub use verdict::{Cause, Panic, Pending, Verdict};
 pub use world::scramble;

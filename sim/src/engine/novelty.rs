@@ -22,12 +22,12 @@ impl World {
         if self.steps < self.rules.patience {
             return self.steps;
         }
-        if self.steps >= self.progress.novelty.next_look {
+        if self.steps >= self.novelty.next_look {
             let objects = || self.objects.all(Kind::Atomic).chain(self.objects.all(Kind::Gate));
             let state = objects().fold(0, |hash, object| scramble(hash) ^ self.value(object));
             // So that looking costs a small part of a step, however many objects there are.
             let next_look = self.steps.saturating_add(4 * objects().count() as StepId);
-            let novelty = &mut self.progress.novelty;
+            let novelty = &mut self.novelty;
             novelty.next_look = next_look;
             if novelty.seen.len() > MOST_STATES {
                 novelty.seen.clear();
@@ -36,6 +36,6 @@ impl World {
                 novelty.latest = self.steps;
             }
         }
-        self.progress.novelty.latest
+        self.novelty.latest
     }
 }

@@ -1,7 +1,7 @@
 //! Ties a value in the program to its state in the run.
 
 use super::world::World;
-use super::{EXACT_STEPS, Kind, ObjectId, Run, What};
+use super::{EXACT_STEPS, Kind, ObjectId, Run, Site, What};
 use rustc_hash::FxHashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -64,6 +64,7 @@ pub(super) struct Objects {
     reserved: u64,
     /// Objects that another run used first.
     guests: FxHashMap<u64, ObjectId>,
+    pub by_address: FxHashMap<usize, (ObjectId, Site)>,
     counts: [u32; 3],
     free: [Vec<ObjectId>; 3],
 }
@@ -79,6 +80,9 @@ impl Objects {
         }
         if !self.guests.is_empty() {
             self.guests.clear();
+        }
+        if !self.by_address.is_empty() {
+            self.by_address.clear();
         }
         self.counts = [0; 3];
         self.free.iter_mut().for_each(Vec::clear);
@@ -103,12 +107,12 @@ impl Objects {
         self.own(identity).or_else(|| self.guests.get(&identity).copied())
     }
 
-    #[inline(always)]
     /// Every id of this `kind` that has been given out.
     pub fn all(&self, kind: Kind) -> impl Iterator<Item = ObjectId> {
         (0..self.counts[kind as usize]).map(move |slot| ObjectId::new(kind, slot))
     }
 
+    #[inline(always)]
     fn allocate(&mut self, kind: Kind) -> ObjectId {
         self.free[kind as usize].pop().unwrap_or_else(|| {
             let count = &mut self.counts[kind as usize];
@@ -164,6 +168,7 @@ impl World {
         object
     }
 
+    #[inline]
     pub(super) fn free_object(&mut self, id: ObjectId) {
         let is_awaited = id.kind() == Kind::Gate && self.close_gate(id);
         if !(is_awaited || self.rules.exact && self.steps <= EXACT_STEPS) {
@@ -171,6 +176,7 @@ impl World {
         }
     }
 
+    #[inline]
     pub(super) fn value(&self, object: ObjectId) -> u64 {
         match object.kind() {
             Kind::Atomic => self.memory.newest(object.slot()).1,

@@ -29,6 +29,7 @@ impl Run {
             let past = world.message();
             world.owed.push(Owed { gate, action, site, flags, past });
             world.lease.revoke();
+            world.tape.has_paused = true;
         });
     }
 

@@ -1,6 +1,5 @@
 //! Tells spinning from working: for a fair default schedule, for passing time, and for livelocks.
 
-use super::novelty::Novelty;
 use super::world::{World, scramble};
 use super::{Access, Cause, EXACT_STEPS, Fault, Rules, StepId, ThreadId};
 
@@ -18,7 +17,7 @@ const BUSY: u32 = 100_000;
 const CHECK_EVERY: u32 = 1024;
 
 /// The latest step at which each of several things happened.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Progress {
     /// Something changed that a thread could be waiting for.
     changed: StepId,
@@ -29,7 +28,6 @@ pub(super) struct Progress {
     clock_read: StepId,
     /// The clock was read again, with nothing stirring in between.
     clock_polled: StepId,
-    pub novelty: Novelty,
     pub next_check: StepId,
     pub tired: bool,
     /// The current thread has stalled before its announced step, and so lost its turn.
@@ -62,6 +60,7 @@ impl Progress {
 }
 
 /// How one thread is getting on.
+#[derive(Clone, Copy)]
 pub(super) struct Pace {
     /// How many steps it has taken since the run last moved on, as of step `latest`.
     pub idle: u32,

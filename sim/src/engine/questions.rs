@@ -20,7 +20,7 @@ impl World {
 
     #[inline(always)]
     fn note(&mut self, thread: ThreadId, question: Question, departure: Option<u32>) {
-        if let Some(answer) = departure {
+        if let Some(answer) = departure.filter(|_| !self.memory.is_catching_up()) {
             self.schedule.push(Decision { at: self.position(thread, question), answer });
         }
         self.threads[thread.index()].asked[question as usize] += 1;
@@ -63,6 +63,7 @@ impl World {
         }
         let age = self.ask(|chooser, scene| chooser.write(scene)).unwrap_or(0);
         self.note(self.current, Question::Write, (age > 0).then_some(age));
+        self.tape.set_age(self.steps, age);
         age
     }
 

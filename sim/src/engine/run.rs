@@ -1,5 +1,6 @@
 //! The handle through which the std-shaped types reach the run on this OS thread.
 
+use super::scheduler::Care;
 use super::world::{Body, World};
 use super::{Access, Action, Fault, NEVER, Op, Pick, Site, ThreadId, Time, Until, What};
 use std::any::Any;
@@ -151,16 +152,18 @@ impl Run {
         self.with(|world| std::mem::replace(&mut world.threads[world.current.index()].local, value))
     }
 
-    #[inline]
-    pub fn local(self) -> Option<Rc<dyn Any>> {
-        self.with(|world| world.threads[world.current.index()].local.clone())
+    /// Lends that value to `read`, which must not run the program's own code.
+    #[inline(always)]
+    pub fn with_local<T: Any, R>(self, read: impl FnOnce(&T) -> Option<R>) -> Option<R> {
+        self.with(|world| {
+            read(world.threads[world.current.index()].local.as_ref()?.downcast_ref()?)
+        })
     }
 
     /// The run's one value of type `T`, made on first use and dropped after the run.
     pub fn shared<T: Any + Default>(self) -> Rc<T> {
-        let found =
-            self.with(|world| world.shared.iter().find_map(|it| it.clone().downcast().ok()));
-        found.unwrap_or_else(|| {
+        let found = self.with(|world| world.shared.iter().find(|it| it.is::<T>()).cloned());
+        found.and_then(|it| it.downcast().ok()).unwrap_or_else(|| {
             let value = Rc::<T>::default();
             self.with(|world| world.shared.push(value.clone()));
             value
@@ -177,8 +180,8 @@ impl Run {
     #[inline(always)]
     fn local_step(self, action: &'static Action, site: Site, deadline: Time) -> Time {
         let op = |_: &mut World| Op { deadline, ..Op::new(action, None, site) };
-        self.take_step(None, op, |world, _, is_observed| {
-            if is_observed {
+        self.take_step(None, op, |world, _, care| {
+            if care == Care::Observed {
                 world.observe_local_step(0);
             }
             world.timers.now

@@ -21,29 +21,43 @@ enum Turn {
     Stop,
 }
 
+/// How much is to be done about a step.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Care {
+    /// Its values alone: the memory is [catching up](super::tape).
+    Known,
+    /// Its clocks and checks too.
+    Checked,
+    /// The trace or the chooser is told as well.
+    Observed,
+}
+
 impl Run {
     /// Announces `op`, waits to be picked, and does `step`. `address` is that of the step's object.
     ///
-    /// `step` is compiled twice. Its copy under an unreported lease is straight-line code with nothing to tell
-    /// anybody, as its last argument says.
+    /// `step` is compiled three times, so that its copies for leases are straight-line code.
     #[inline(always)]
     pub(super) fn take_step<R>(
         self,
         address: Option<usize>,
         op: impl FnOnce(&mut World) -> Op,
-        step: impl FnOnce(&mut World, Op, bool) -> R,
+        step: impl FnOnce(&mut World, Op, Care) -> R,
     ) -> R {
         let mut world = self.world().borrow_mut();
         let op = op(&mut world);
-        if !world.begin_leased_step(op, address) {
+        if !world.begin_known_step(op) {
+            if world.begin_leased_step(op, address) {
+                return step(&mut world, op, Care::Checked);
+            }
             drop(world);
             self.wait_for_turn(&{ op }, address);
             world = self.world().borrow_mut();
-        } else if !world.lease.is_reported {
-            return step(&mut world, op, false);
+            if !world.memory.is_catching_up() {
+                let care = if world.is_observed() { Care::Observed } else { Care::Checked };
+                return step(&mut world, op, care);
+            }
         }
-        let is_observed = world.is_observed();
-        step(&mut world, op, is_observed)
+        step(&mut world, op, Care::Known)
     }
 
     #[inline(never)]
@@ -73,9 +87,20 @@ impl World {
             && !self.progress.may_tire(&self.threads[self.current.index()].pace);
         if is_leased {
             self.announce(op);
+            self.memory.tick(self.current);
             self.count_step(op.site);
         }
         is_leased
+    }
+
+    /// Begins `op` unannounced, if the run is catching up and the last one went straight on with it.
+    #[inline(always)]
+    fn begin_known_step(&mut self, op: Op) -> bool {
+        let is_known = self.tape.goes_on(self.steps, &op) && self.is_met(&op);
+        if is_known {
+            self.steps += 1;
+        }
+        is_known
     }
 
     #[inline(always)]
@@ -83,13 +108,15 @@ impl World {
         let thread = &mut self.threads[self.current.index()];
         (thread.op, thread.asked, thread.announced) = (op, [0; 4], thread.announced + 1);
         self.progress.watch(&mut thread.pace, op.action.access, self.steps + 1);
-        self.memory.tick(self.current);
     }
 
     /// Has the chooser pick between the current thread's `op` and the steps of the others.
     #[inline(always)]
     fn contend(&mut self, op: &Op, address: Option<usize>) -> Turn {
         self.announce(*op);
+        if !self.memory.is_catching_up() {
+            self.memory.tick(self.current);
+        }
         let (current, Op { action, object, site, .. }) = (self.current, *op);
         let thread = &mut self.threads[current.index()];
         thread.was_blocked = false;
@@ -102,7 +129,7 @@ impl World {
         if self.lease.covers(self.steps, op) && !self.progress.tired && self.is_met(op) {
             return self.begin_step(address);
         }
-        if self.steps >= self.progress.next_check {
+        if self.steps >= self.progress.next_check && !self.memory.is_catching_up() {
             self.check_limits();
         }
         if action.until != Until::Always && !self.can_go(current) {
@@ -143,6 +170,9 @@ impl World {
 
     /// The thread that takes the next step, or `None` if none ever can.
     pub(super) fn pick(&mut self) -> Option<ThreadId> {
+        if self.memory.keeps_past() {
+            self.pass_checkpoint();
+        }
         loop {
             if !self.runnable.contains(self.current) && self.runnable.is_empty() {
                 if !self.pass_time(false) {
@@ -169,6 +199,9 @@ impl World {
         let (site, interrupted) = (thread.op.site, thread.interrupted);
         if thread.registered {
             self.unregister(self.current);
+        }
+        if self.memory.keeps_past() {
+            self.pass_cue();
         }
         self.count_step(site);
         match address.filter(|_| self.memory.has_blocks()).map(|it| self.touch_object(it)) {
@@ -208,7 +241,7 @@ impl World {
         self.begin_step(None);
         // Its body has to run far enough to tell its joiner that it has ended.
         self.threads[self.current.index()].interrupted = interrupted;
-        if self.is_observed() {
+        if self.is_observed() && !self.memory.is_catching_up() {
             self.observe_local_step(spawn);
         }
     }

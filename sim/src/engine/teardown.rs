@@ -47,6 +47,7 @@ impl World {
         if !self.is_live() {
             return;
         }
+        self.derail();
         let cause = match (self.panics.unclaimed().or_else(|| self.main_panic(&cause)), cause) {
             // The others are most likely waiting for the thread that died.
             (Some(panic), cause) if cause.is_hang() => {

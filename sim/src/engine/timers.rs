@@ -81,6 +81,7 @@ impl World {
     fn reach_next_moment(&mut self, spinning: bool) -> bool {
         let leaps = spinning && self.progress.watches_clock();
         self.progress.pass_time(self.steps);
+        self.tape.has_paused = true;
         // It gets to look at the new time before any more passes.
         self.threads[self.current.index()].pace.idle = 0;
         if self.time_stalls(leaps) {

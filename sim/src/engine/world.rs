@@ -3,11 +3,13 @@
 use super::fiber::Suspender;
 use super::gate::GateState;
 use super::lease::Lease;
+use super::novelty::Novelty;
 use super::object::Objects;
 use super::owed::Owed;
 use super::panics::Panics;
 use super::progress::{Pace, Progress};
 use super::recorder::Recorder;
+use super::tape::Tape;
 use super::teardown::Teardown;
 use super::timers::Timers;
 use super::{Access, Action, Chooser, Op, Outcome, Pending, Recycled, Rules, Schedule, Site};
@@ -41,6 +43,7 @@ pub(super) struct World {
     pub owed: Vec<Owed>,
     pub timers: Timers,
     pub progress: Progress,
+    pub novelty: Novelty,
     pub pulse: Arc<Pulse>,
 
     pub objects: Objects,
@@ -48,6 +51,7 @@ pub(super) struct World {
     /// How many gates would be leaks if the run ended now.
     pub tracked: usize,
     pub memory: Memory,
+    pub tape: Tape,
     pub shared: Vec<Rc<dyn Any>>,
     pub at_exit: Vec<(Site, Body)>,
 
@@ -146,15 +150,15 @@ impl World {
         self.owed.clear();
         self.timers.reset();
         self.progress = Progress::new(rules);
+        self.novelty = Novelty::default();
         self.pulse.begin_run();
         self.objects.reset();
+        self.wind_tape(self.ask(|it, _| it.repeats()).flatten());
         self.gates.clear();
         self.tracked = 0;
-        self.memory.reset(rules.weak_memory, rules.exact);
         self.panics.reset();
         self.teardown = Teardown::default();
         self.discarded = false;
-        self.schedule.clear();
         self.recorder.reset(rules.trace);
         self.behaviour = 0;
         self.reached.clear();

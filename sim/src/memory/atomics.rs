@@ -32,7 +32,11 @@ pub struct Performed {
 impl Memory {
     #[inline]
     pub fn create_atomic(&mut self, slot: usize, value: u64) {
-        self.atomics.at_or_next(slot).reset(value);
+        let history = self.atomics.at_or_next(slot);
+        history.reset(value);
+        if !self.past.is_catching_up {
+            history.plain.clear();
+        }
     }
 
     /// The step and the value of the newest write.
@@ -40,6 +44,11 @@ impl Memory {
     pub fn newest(&self, slot: usize) -> (StepId, u64) {
         let write = self.atomics[slot].newest();
         (write.step(), write.value)
+    }
+
+    /// The value that `step` wrote, or for 0 the initial one.
+    pub fn written(&self, slot: usize, step: StepId) -> Option<u64> {
+        self.atomics[slot].writes().find(|write| write.step() == step).map(|write| write.value)
     }
 
     /// A quick test that is true whenever there are two [candidates](Self::candidates).
@@ -116,9 +125,12 @@ impl Memory {
     ) -> Performed {
         let (view, history) = (&mut self.views[using.thread.index()], &mut self.atomics[slot]);
         if is_exact {
-            self.graph.begin(&view.clock);
+            self.graph.begin(&view.clock, using.step);
         }
         let (by, mut used) = (view.clock.stamp(), history.slot(age));
+        if self.past.is_kept {
+            self.past.save_source(using.step, slot, used, by);
+        }
         let has_plain_uses = !history.plain.is_behind(&view.clock);
         let source = history.get_mut(used);
         let (before, source_stamp, source_step) = (source.value, source.by, source.step());
@@ -130,7 +142,9 @@ impl Memory {
         }
         let after = if writes { update(before) } else { before };
         if writes {
-            let (new, [source, write]) = history.insert(used, request.reads(), is_exact);
+            let keep_all = is_exact || self.past.is_kept;
+            let (new, [source, write]) = history.insert(used, request.reads(), keep_all);
+            write.reads.clear();
             (write.value, write.by, write.made) = (after, by, Some(using));
             (write.seq_cst, used) = (order == SeqCst, new);
             write.released.set(by.thread, if releases(order) { &view.clock } else { &view.fenced });
@@ -178,13 +192,14 @@ impl Memory {
             view.fenced.copy_from(&view.clock);
         }
         match order {
-            SeqCst if self.exact => self.graph.fence(&view.clock),
+            SeqCst if self.exact => self.graph.fence(&view.clock, step),
             SeqCst => self.line.fence(&view.clock, step),
             _ => {}
         }
     }
 
     /// Checks a use of an atomic as plain data, which every write so far must happen before.
+    #[inline(never)]
     pub fn use_atomic_plainly(
         &mut self,
         slot: usize,
@@ -195,6 +210,9 @@ impl Memory {
         if let Some(write) = history.writes().find(|write| !clock.knows(write.by)) {
             let (kind, earlier) = (RaceKind::Unordered, write.made);
             return Err(Box::new(Race { kind, object: None, earlier, later }));
+        }
+        if self.past.is_kept {
+            self.past.save_plain_uses(later.step, slot, &history.plain);
         }
         history.plain.access(clock, later, writes)
     }

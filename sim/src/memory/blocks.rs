@@ -45,6 +45,8 @@ fn after_free(freed: Use, later: Use) -> Box<Race> {
 
 impl Memory {
     pub fn allocated(&mut self, start: NonNull<u8>, layout: Layout, made: Use) {
+        // Blocks go by their addresses, which another run does not share.
+        self.past.is_kept = false;
         let mut uses = Cell::default();
         // Nothing can race with the first use.
         let _ = uses.access(self.clock(made.thread), made, true);

@@ -20,6 +20,15 @@ impl Cell {
         self.distinct = 0;
     }
 
+    #[inline]
+    pub fn copy_from(&mut self, other: &Self) {
+        (self.write, self.distinct) = (other.write, other.distinct);
+        self.reads.clear();
+        if !other.reads.is_empty() {
+            self.reads.extend_from_slice(&other.reads);
+        }
+    }
+
     /// A quick test that nothing can race with a use by the thread whose clock is `clock`.
     #[inline(always)]
     pub fn is_behind(&self, clock: &Clock) -> bool {
@@ -27,7 +36,7 @@ impl Cell {
     }
 
     /// Checks `later`, by the thread whose clock is `clock`, against the uses so far.
-    #[inline]
+    #[inline(always)]
     pub fn check(&self, clock: &Clock, later: Use, writes: bool) -> Result<(), Box<Race>> {
         let is_unordered = |earlier: &&(Stamp, Use)| !clock.knows(earlier.0);
         let reads = if writes { &self.reads[..] } else { &[] };
@@ -42,7 +51,7 @@ impl Cell {
     }
 
     /// Checks `using`, and notes it.
-    #[inline]
+    #[inline(always)]
     pub fn access(&mut self, clock: &Clock, using: Use, writes: bool) -> Result<(), Box<Race>> {
         let verdict = self.check(clock, using, writes);
         let entry = (clock.stamp(), using);

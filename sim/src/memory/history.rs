@@ -24,7 +24,7 @@ pub struct Write {
     /// What a reader acquires.
     pub released: Released,
     /// Each thread's first read of it, by thread.
-    reads: Vec<Stamp>,
+    pub reads: Vec<Stamp>,
     older: Slot,
     newer: Slot,
 }
@@ -49,6 +49,12 @@ impl Write {
         }
     }
 
+    /// Takes back its use by the step `by`.
+    pub fn forget(&mut self, by: Stamp) {
+        self.released.doubt();
+        self.reads.retain(|&read| read != by);
+    }
+
     /// Whether the write, or a read of it, happens before `clock`. That hides all earlier writes.
     #[inline]
     pub fn is_seen_by(&self, clock: &Clock) -> bool {
@@ -69,10 +75,10 @@ pub struct History {
 }
 
 impl History {
+    /// Leaves `plain` as it is.
     #[inline]
     pub fn reset(&mut self, value: u64) {
         (self.newest, self.oldest, self.untaken) = (0, 0, 1);
-        self.plain.clear();
         self.slots.clear();
         let write = self.slots.grow();
         (write.value, write.by, write.made) = (value, Stamp::default(), None);
@@ -121,7 +127,7 @@ impl History {
     }
 
     /// Makes room for a write straight after the one in `after`, which it `takes` or not. Returns
-    /// that one, and the new one for the caller to fill in.
+    /// that one, and the new one, which holds what its slot last did.
     #[inline(always)]
     pub fn insert(&mut self, after: Slot, takes: bool, keep_all: bool) -> (Slot, [&mut Write; 2]) {
         let slot = if self.len() > KEPT && !keep_all && after != self.oldest {
@@ -142,7 +148,6 @@ impl History {
         };
         (source.newer, source.taken) = (slot, takes);
         (write.older, write.newer, write.taken) = (after, newer, false);
-        write.reads.clear();
         (slot, [source, write])
     }
 

@@ -10,6 +10,7 @@ mod blocks;
 mod cell;
 mod clock;
 mod history;
+mod past;
 mod released;
 mod request;
 mod seq_cst_graph;
@@ -24,6 +25,7 @@ use crate::terms::{Race, RaceKind, Recycled, ThreadId, Use};
 use blocks::Blocks;
 use cell::Cell;
 use history::History;
+use past::Past;
 use seq_cst_graph::Graph;
 use seq_cst_line::Line;
 
@@ -42,6 +44,7 @@ pub struct Memory {
     graph: Graph,
     /// The SeqCst order otherwise.
     line: Line,
+    past: Past,
 }
 
 /// What one thread knows.
@@ -55,13 +58,20 @@ struct View {
 }
 
 impl Memory {
-    pub fn reset(&mut self, weak: bool, exact: bool) {
+    pub fn reset(&mut self, weak: bool, exact: bool, keeps_past: bool) {
         (self.weak, self.exact) = (weak, exact && weak);
+        (self.past.is_kept, self.past.is_catching_up) = (keeps_past, false);
+        self.past.clear();
+        self.graph.reset();
+        self.clear_tables();
+    }
+
+    /// What their slots held is still there when they are taken again.
+    fn clear_tables(&mut self) {
         self.views.clear();
         self.atomics.clear();
         self.cells.clear();
         self.open.clear();
-        self.graph.reset();
         self.line.reset();
     }
 
@@ -74,6 +84,9 @@ impl Memory {
     pub fn add_thread(&mut self, parent: ThreadId) {
         let id = ThreadId(self.views.len() as u32);
         self.views.grow();
+        if self.past.is_catching_up {
+            return;
+        }
         let (older, [view]) = self.views.split_at_mut(id.index()) else { unreachable!() };
         view.clock.start(id, older.get(parent.index()).map(|parent| &parent.clock));
         view.fenced.clear();
@@ -84,7 +97,9 @@ impl Memory {
     #[inline]
     pub fn end_thread(&mut self, thread: ThreadId) {
         let View { clock, fenced, glimpsed } = &mut self.views[thread.index()];
-        [clock, fenced, glimpsed].into_iter().for_each(Clock::shed);
+        if !self.past.is_kept {
+            [clock, fenced, glimpsed].into_iter().for_each(Clock::shed);
+        }
     }
 
     /// Makes all that the threads before `thread` have done happen before its next step.
@@ -113,16 +128,23 @@ impl Memory {
         &mut self.views[thread.index()].clock
     }
 
+    #[inline]
     pub fn create_cell(&mut self, slot: usize) {
-        self.cells.at_or_next(slot).clear();
+        let cell = self.cells.at_or_next(slot);
+        if !self.past.is_catching_up {
+            cell.clear();
+        }
     }
 
     #[inline(always)]
     pub fn use_cell(&mut self, slot: usize, using: Use, writes: bool) -> Result<(), Box<Race>> {
+        if self.past.is_kept {
+            self.past.save_cell(using.step, slot, &self.cells[slot]);
+        }
         self.cells[slot].access(&self.views[using.thread.index()].clock, using, writes)
     }
 
-    /// Starts a use that lasts until `close_cell`. One that overlaps another thread's is a race,
+    /// Makes a use last until `close_cell`. One that overlaps another thread's is a race,
     /// even if the other's start happens before it.
     #[inline(always)]
     pub fn open_cell(&mut self, slot: usize, later: Use, writes: bool) -> Result<(), Box<Race>> {
@@ -131,7 +153,6 @@ impl Memory {
         };
         let earlier = self.open.iter().find(overlaps).map(|it| it.1);
         self.open.push((slot, later, writes));
-        self.use_cell(slot, later, writes)?;
         match earlier {
             None => Ok(()),
             _ => Err(Box::new(Race { kind: RaceKind::Unordered, object: None, earlier, later })),

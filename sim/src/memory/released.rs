@@ -23,6 +23,17 @@ impl Released {
         self.known_to = Some(thread);
     }
 
+    #[inline(always)]
+    pub fn copy_from(&mut self, other: &Self) {
+        self.clock.copy_from(&other.clock);
+        self.known_to = other.known_to;
+    }
+
+    /// Whoever has acquired it may have forgotten it.
+    pub fn doubt(&mut self) {
+        self.known_to = None;
+    }
+
     /// Adds what the thread whose clock is `own` knows.
     #[inline(always)]
     pub fn release(&mut self, own: &Clock) {

@@ -12,7 +12,7 @@
 
 use super::history::History;
 use super::{Clock, Stamp};
-use crate::terms::{Recycled, ThreadId};
+use crate::terms::{Recycled, StepId, ThreadId};
 use std::cell::RefCell;
 
 /// A step that would use an older write.
@@ -29,6 +29,9 @@ const FENCE: usize = usize::MAX;
 /// An access to an atomic, or a SeqCst fence.
 #[derive(Default)]
 struct Entry {
+    step: StepId,
+    /// Its thread's entry before it.
+    previous: Option<usize>,
     /// The atomic's slot, or `FENCE`.
     atomic: usize,
     /// The slot of the write that it made or read.
@@ -62,9 +65,24 @@ impl Graph {
         self.first_fences.0.clear();
     }
 
+    /// Takes out the entries of the steps after `kept`.
+    pub fn rewind(&mut self, kept: StepId) {
+        while let Some(entry) = self.entries.last().filter(|entry| entry.step > kept) {
+            let (by, previous, series) = (entry.after.stamp(), entry.previous, entry.series);
+            if entry.atomic == FENCE {
+                self.first_fences.0.retain(|&first| first != by);
+            }
+            self.latest[by.thread.index()] = previous;
+            self.entries[series].series_end = by.time - 1;
+            self.entries.truncate(self.entries.len() - 1);
+        }
+    }
+
     /// Opens the entry that `access` completes.
-    pub fn begin(&mut self, clock: &Clock) {
-        self.entries.grow().before.copy_from(clock);
+    pub fn begin(&mut self, clock: &Clock, step: StepId) {
+        let entry = self.entries.grow();
+        entry.before.copy_from(clock);
+        entry.step = step;
     }
 
     pub fn access(
@@ -85,11 +103,11 @@ impl Graph {
         if self.latest.len() <= by.thread.index() {
             self.latest.resize(by.thread.index() + 1, None);
         }
-        self.latest[by.thread.index()] = Some(index);
+        self.entries[index].previous = self.latest[by.thread.index()].replace(index);
     }
 
-    pub fn fence(&mut self, clock: &Clock) {
-        self.begin(clock);
+    pub fn fence(&mut self, clock: &Clock, step: StepId) {
+        self.begin(clock, step);
         self.access(clock, FENCE, 0, false, true);
         self.first_fences.add(clock.stamp());
     }

@@ -1,7 +1,7 @@
 //! The chooser of an exhaustive search: it follows the log, and then extends it.
 
 use super::Limits;
-use super::log::{Fate, Index, Log, Node, Picked};
+use super::log::{Fate, Index, Log, Picked};
 use super::races::Races;
 use super::tail::Tail;
 use super::waits::Waits;
@@ -39,8 +39,8 @@ pub struct Explorer<'a> {
     /// How many nodes and picks of the log this run has come through.
     cursor: Index,
     picks: usize,
-    /// During a lease, how far `cursor` is ahead of the count of steps.
-    lead: Option<usize>,
+    /// How many of its first steps are those of the run before.
+    repeats: StepId,
     /// The first node that this run added.
     pub fresh: Index,
     pub faults: u32,
@@ -61,7 +61,7 @@ impl<'a> Explorer<'a> {
             scratch: Vec::new(),
             cursor: 0,
             picks: 0,
-            lead: None,
+            repeats: 0,
             fresh: 0,
             faults: 0,
             waited: 0,
@@ -77,11 +77,20 @@ impl<'a> Explorer<'a> {
         self.waits.has_waited
     }
 
+    pub fn has_strayed(&self) -> bool {
+        matches!(self.ending, Ending::Strayed { .. })
+    }
+
     pub fn ending(&mut self) -> Ending {
         if self.is_following() && (self.cursor < self.len() || self.picks < self.log.picks.len()) {
             self.stray();
         }
         self.ending
+    }
+
+    /// Readies the same run again, this time with nothing taken over from the last.
+    pub fn prepare_same_run(&mut self) {
+        self.begin_run(0);
     }
 
     /// Returns whether there is another run to do.
@@ -93,34 +102,28 @@ impl<'a> Explorer<'a> {
             }
             _ => self.log.backtrack(),
         };
+        self.begin_run(if self.has_strayed() { 0 } else { self.log.settled_steps() });
+        is_left
+    }
+
+    fn begin_run(&mut self, repeats: StepId) {
         (self.cursor, self.picks, self.faults, self.waited) = (0, 0, 0, 0);
-        (self.lead, self.fresh, self.ending) = (None, self.len(), Ending::Complete);
+        (self.repeats, self.fresh, self.ending) = (repeats, self.len(), Ending::Complete);
         self.waits.begin_run();
         self.tail.begin_run(self.fresh);
-        is_left
     }
 
     fn is_following(&self) -> bool {
         matches!(self.ending, Ending::Complete)
     }
 
-    /// Moves past the steps that have begun under a lease, and returns whether the run is followed.
+    /// Moves past the steps that were taken unasked, and returns whether the run is followed.
     #[inline(always)]
     fn keeps_up(&mut self, scene: Scene<'_>) -> bool {
-        if let Some(lead) = self.lead {
-            self.cursor = scene.steps() as usize + lead;
+        if scene.steps() <= self.repeats && self.is_following() {
+            self.cursor = self.cursor.max(self.log.node_of(scene.steps()).map_or(0, |it| it + 1));
         }
         self.is_following()
-    }
-
-    /// Lets `thread` take the step that it was just picked for, and those that the log has next.
-    fn lease(&mut self, scene: Scene<'_>, thread: ThreadId) {
-        let goes_on = |node: &&Node| node.thread == thread && node.fate == Fate::Taken;
-        let steps = self.log.nodes[self.cursor - 1..].iter().take_while(goes_on).count();
-        if steps > 1 {
-            self.lead = Some(self.cursor - 1 - scene.steps() as usize);
-            scene.lease(scene.steps() + steps as StepId, Cover::Reported);
-        }
     }
 
     /// Gives the default answer to a question that had others, in a run that is not followed.
@@ -137,14 +140,13 @@ impl<'a> Explorer<'a> {
         let nodes = &self.log.nodes[..self.len().min(self.cursor + 1)];
         let step = nodes.iter().filter(|node| node.fate == Fate::Taken).count();
         let expected = nodes.last().map_or(std::panic::Location::caller(), |node| node.op.site);
-        (self.lead, self.ending) = (None, Ending::Strayed { step, expected });
+        self.ending = Ending::Strayed { step, expected };
     }
 }
 
 impl Chooser for Explorer<'_> {
     fn next(&mut self, scene: Scene<'_>) -> Option<ThreadId> {
         self.keeps_up(scene);
-        self.lead = None;
         while self.is_following() {
             let Some(node) = self.log.nodes.get(self.cursor) else {
                 match self.extend(scene) {
@@ -162,9 +164,7 @@ impl Chooser for Explorer<'_> {
             }
             self.cursor += 1;
             if !node.holds_back() {
-                let Node { thread, fate, .. } = *node;
-                self.lease(scene, thread);
-                return (fate != Fate::TimePassed).then_some(thread);
+                return (node.fate != Fate::TimePassed).then_some(node.thread);
             }
         }
         if scene.alive() > 1 || scene.has_deadlines() {
@@ -172,6 +172,10 @@ impl Chooser for Explorer<'_> {
         }
         scene.lease(StepId::MAX, Cover::Unreported);
         scene.default_next()
+    }
+
+    fn repeats(&self) -> Option<StepId> {
+        Some(self.repeats)
     }
 
     fn stall(&mut self, _: Scene<'_>, _: ThreadId) -> bool {
@@ -225,15 +229,12 @@ impl Chooser for Explorer<'_> {
             let discards = !self.limits.reduction && matches!(self.ending, Ending::Redundant);
             return if discards { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
         }
-        let node = &mut self.log.nodes[self.cursor - 1];
+        let node = &self.log.nodes[self.cursor - 1];
         let differs = node.done && (node.access, node.source) != (outcome.access, outcome.source);
         if differs || !node.is_announced(scene) {
             self.cursor -= 1;
             self.stray();
-        } else if node.done {
-            // An address differs from run to run, and a later step's operand is compared with it.
-            node.before = outcome.before;
-        } else {
+        } else if !node.done {
             self.add_step(scene, *outcome);
         }
         ControlFlow::Continue(())

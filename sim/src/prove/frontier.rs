@@ -124,7 +124,7 @@ impl Explorer<'_> {
         }
         // A loop shows whether it ends only if it is first given nothing new.
         if ages.len() > 1 && waiting.is_none() && op.request.reads() {
-            let old_value = self.waits.old_value(&self.log, thread, op);
+            let old_value = self.log.old_value(thread, op);
             if let Some(index) = ages.iter().position(|write| Some(write.value) == old_value) {
                 ages.swap(0, index);
             }
@@ -152,13 +152,15 @@ impl Explorer<'_> {
         let stretch = stretch.filter(|_| !is_wait).map(|last| last.stretch);
         let in_frozen_turn = waiting.is_some_and(|it| !it.begins_turn && !it.has_news)
             && self.log.latest_of(thread).is_some_and(|latest| latest.frozen);
-        let has_rival = (scene.runnable().iter())
-            .any(|other| other != thread && self.log.is_released(scene, other, reduction));
+        let is_at_bound = preemption_bound.is_some_and(|most| self.log.preemptions() >= most);
+        let is_rival = |other| other != thread && self.log.is_released(scene, other, reduction);
+        let may_switch =
+            !(stretch.is_some() && is_at_bound) && scene.runnable().iter().any(is_rival);
         let yielder = self.log.yielder(scene);
 
         let node = self.log.push(thread, op, scene.now(), ages);
         node.yielder = yielder;
-        node.is_at_bound = preemption_bound.is_some_and(|most| node.preemptions >= most);
+        node.is_at_bound = is_at_bound;
         node.stretch = stretch.unwrap_or(node.stretch);
         if in_frozen_turn {
             node.frozen = true;
@@ -167,7 +169,6 @@ impl Explorer<'_> {
         }
         self.waited = 0;
         node.preempts = stretch.is_some();
-        let may_switch = has_rival && !(node.preempts && node.is_at_bound);
         if reduction {
             node.postpone.allowed = may_switch && (preemption_bound.is_none() || stretch.is_some());
             node.defer.allowed = may_switch && preemption_bound.is_some();
@@ -194,9 +195,8 @@ impl Explorer<'_> {
         if self.limits.reduction {
             self.log.weigh_places(scene, outcome);
         }
-        let again = self.waits.add_step(&mut self.log, outcome, self.fresh);
         self.log.link();
-        if let Some(node) = again {
+        if let Some(node) = self.waits.add_step(&mut self.log, scene.current(), self.fresh) {
             self.ending = Ending::Again(node);
         }
     }

@@ -48,8 +48,12 @@ impl Log {
     }
 
     /// Whether something has happened that `thread`, if it was held back, waits for.
+    #[inline(always)]
     pub fn is_released(&self, scene: Scene<'_>, thread: ThreadId, reduces: bool) -> bool {
-        let Some(hold) = self.lanes[thread.index()].hold else { return true };
+        self.lanes[thread.index()].hold.is_none_or(|hold| self.has_lapsed(scene, hold, reduces))
+    }
+
+    fn has_lapsed(&self, scene: Scene<'_>, hold: Index, reduces: bool) -> bool {
         let node = &self.nodes[hold];
         let mut since = self.nodes[hold + 1..].iter().filter(|it| it.fate == Fate::Taken);
         match node.fate {

@@ -85,11 +85,15 @@ pub struct Node {
     pub access: Access,
     pub class: Class,
     pub before: u64,
+    pub after: u64,
     pub source: StepId,
     /// Whether it is a store that only a SeqCst fence could tell from one with another of its `ages`.
     pub fits_anywhere: bool,
     /// The steps that it depends on, through program order and objects.
     pub clock: Clock,
+    /// Its thread's step before it, and that thread's latest hint up to it.
+    pub previous: Option<Index>,
+    pub hinted: Option<Index>,
     pub previous_on_object: Option<Index>,
     /// The latest earlier step on its object of another class, or for `Weak` of another thread.
     pub previous_unlike: Option<Index>,
@@ -123,9 +127,12 @@ impl Default for Node {
             access: Access::Local,
             class: Class::Apart,
             before: 0,
+            after: 0,
             source: 0,
             fits_anywhere: false,
             clock: Clock::default(),
+            previous: None,
+            hinted: None,
             previous_on_object: None,
             previous_unlike: None,
             last_drops: Vec::new(),
@@ -244,12 +251,19 @@ impl Log {
         self.taken.get((step as usize).checked_sub(1)?).copied()
     }
 
+    /// How many steps have been taken, but for one after which a pick has changed.
+    pub fn settled_steps(&self) -> StepId {
+        let has_changed = self.picks.last().is_some_and(|it| it.after == self.nodes.len());
+        (self.taken.len() as StepId).saturating_sub(has_changed.into())
+    }
+
     pub fn preemptions(&self) -> u32 {
         let cost = |last: &Node| last.preemptions + u32::from(last.preempts && last.holds_back());
         self.nodes.last().map_or(0, cost)
     }
 
     /// Adds a node with no branches. Its ages are those pushed since `ages_before`.
+    #[inline(always)]
     pub fn push(&mut self, thread: ThreadId, op: &Op, time: Time, ages_before: usize) -> &mut Node {
         let (index, preemptions) = (self.nodes.len(), self.preemptions());
         let node = self.nodes.grow();
@@ -264,6 +278,7 @@ impl Log {
     }
 
     /// Enters the last node, whose step has been taken, in the tables.
+    #[inline(always)]
     pub fn link(&mut self) {
         let index = self.nodes.len() - 1;
         let node = &mut self.nodes[index];
@@ -282,6 +297,7 @@ impl Log {
     }
 
     /// Takes the last node out of the tables again.
+    #[inline(always)]
     fn unlink(&mut self) {
         let Some(node) = self.nodes.last_mut() else { return };
         let lane = &mut self.lanes[node.thread.index()];

@@ -55,7 +55,7 @@ impl Log {
     pub fn next_in_order(&self, scene: Scene<'_>, tried: &mut Option<Rank>) -> Option<ThreadId> {
         let (current, yielder) = (scene.current(), self.yielder(scene));
         let rank = |thread: ThreadId| {
-            let hinted = || self.latest_of(thread).filter(|_| self.like_loom)?.spin.hinted;
+            let hinted = || self.latest_of(thread).filter(|_| self.like_loom)?.hinted;
             match thread == current {
                 true => (if yielder.is_some() { Index::MAX } else { 0 }, thread),
                 false => (hinted().map_or(1, |hint| hint + 2), thread),
@@ -95,7 +95,7 @@ impl Log {
 
     /// The first write that hides that of `source` from `op`, which `thread` has announced.
     fn hider(&self, thread: ThreadId, op: &Op, source: StepId) -> Option<Index> {
-        let read = Read { thread, op, source, hinted: self.latest_of(thread)?.spin.hinted };
+        let read = Read { thread, op, source, hinted: self.latest_of(thread)?.hinted };
         let older = self.node_of(source);
         let follows =
             |node: &Node| older.is_none_or(|it| node.clock.knows(self.nodes[it].clock.stamp()));
@@ -121,8 +121,8 @@ impl Log {
         let applies = self.like_loom && write.action.access != Access::Load;
         let since = self.back_from(self.latest_on(write.object).filter(|_| applies));
         since.take_while(move |it| it.0 > postponed).map(|it| it.1).filter(move |node| {
-            let Node { thread, ref op, source, ref spin, .. } = **node;
-            let read = Read { thread, op, source, hinted: spin.hinted };
+            let Node { thread, ref op, source, hinted, .. } = **node;
+            let read = Read { thread, op, source, hinted };
             node.access == Access::Load && self.heeds(&read, write, write.request.reads())
         })
     }

@@ -91,6 +91,10 @@ pub fn explore(
         if let Verdict::Failed(cause) = verdict {
             return Err(Stop::Failed(cause));
         }
+        if engine.was_derailed() && !(limits.strict_replay && explorer.has_strayed()) {
+            explorer.prepare_same_run();
+            continue;
+        }
         on_run(engine, &verdict);
         match explorer.ending() {
             Ending::TooLong => return Err(Stop::TooLong(explorer.len())),

@@ -37,7 +37,6 @@ impl Later<'_> {
 pub struct Races {
     found: Vec<Index>,
     clock: Clock,
-    last_drops: Vec<Index>,
 }
 
 impl Races {
@@ -50,31 +49,27 @@ impl Races {
         let is_ordered_by_source = matches!(class, Class::Weak | Class::Apart);
         let source = log.node_of(outcome.source).filter(|_| is_ordered_by_source);
 
-        self.last_drops.clear();
-        match log.latest_of(thread) {
+        let latest = log.lanes[thread.index()].steps.last().copied();
+        let mut hinted = None;
+        match latest.map(|it| &log.nodes[it]) {
             Some(latest) => {
                 self.clock.copy_from(&latest.clock);
                 self.clock.tick();
-                self.last_drops.extend(&latest.last_drops);
+                hinted = latest.hinted;
             }
             None => self.clock.start(thread, None),
         }
-        let joined = previous.map(|it| &log.nodes[it]).filter(|it| it.access == Access::Exit);
-        let is_inert =
-            joined.is_some() || matches!(outcome.access, Access::CountDown | Access::Exit);
-        let inherited = joined.map_or(Vec::new(), |exit| exit.last_drops.clone());
-        if outcome.follows_cell || !is_inert {
-            self.settle_last_drops(log);
-        }
-        self.last_drops.extend(inherited);
-        if outcome.access == Access::CountDown && is_last_reference(outcome.before) {
-            self.last_drops.push(index);
+        log.nodes[index].last_drops.clear();
+        let has_last_drops = |it: Index| !log.nodes[it].last_drops.is_empty();
+        let is_last = outcome.access == Access::CountDown && is_last_reference(outcome.before);
+        if is_last || latest.is_some_and(has_last_drops) || previous.is_some_and(has_last_drops) {
+            self.follow_last_drops(log, latest, previous, outcome);
         }
 
         let writes = matches!(outcome.access, Access::Store | Access::Update);
         let past = &self.clock;
         let later = Later { thread, op: &op, class, time, past, hold, previous, writes, source };
-        open_branches(log, &later, &mut self.found);
+        open_branches(log, scene, &later, &mut self.found);
 
         if let Some(source) = source {
             self.clock.join(&log.nodes[source].clock);
@@ -98,10 +93,11 @@ impl Races {
         });
         let node = &mut log.nodes[index];
         (node.access, node.class) = (outcome.access, class);
-        (node.before, node.source) = (outcome.before, outcome.source);
+        (node.before, node.after, node.source) = (outcome.before, outcome.after, outcome.source);
+        node.previous = latest;
+        node.hinted = if outcome.access == Access::Hint { Some(index) } else { hinted };
         (node.previous_on_object, node.previous_unlike) = (previous, previous_unlike);
-        std::mem::swap(&mut node.clock, &mut self.clock);
-        std::mem::swap(&mut node.last_drops, &mut self.last_drops);
+        node.clock.copy_from(&self.clock);
     }
 
     /// Finds the races of the steps that are announced, for a run that is followed no further.
@@ -126,14 +122,39 @@ impl Races {
                 writes: op.request.always_writes(),
                 source: None,
             };
-            open_branches(log, &later, &mut self.found);
+            open_branches(log, scene, &later, &mut self.found);
         }
     }
 
     /// Who drops the last reference matters only if a step follows that could tell: one of the
-    /// destructor's, or one that gains from what the drop acquired. That step has now come.
-    fn settle_last_drops(&mut self, log: &mut Log) {
-        while let Some(last) = self.last_drops.pop() {
+    /// destructor's, or one that gains from what the drop acquired. The last node, which comes after
+    /// its thread's `latest` and after `previous` on its object, keeps the drops that still may.
+    #[inline(never)]
+    fn follow_last_drops(
+        &mut self,
+        log: &mut Log,
+        latest: Option<Index>,
+        previous: Option<Index>,
+        outcome: Outcome,
+    ) {
+        let index = log.nodes.len() - 1;
+        let mut drops = std::mem::take(&mut log.nodes[index].last_drops);
+        drops.extend(latest.iter().flat_map(|&it| &log.nodes[it].last_drops));
+        let joined = previous.filter(|&it| log.nodes[it].access == Access::Exit);
+        let is_inert =
+            joined.is_some() || matches!(outcome.access, Access::CountDown | Access::Exit);
+        if outcome.follows_cell || !is_inert {
+            self.settle_last_drops(log, &mut drops);
+        }
+        drops.extend(joined.iter().flat_map(|&it| &log.nodes[it].last_drops));
+        if outcome.access == Access::CountDown && is_last_reference(outcome.before) {
+            drops.push(index);
+        }
+        log.nodes[index].last_drops = drops;
+    }
+
+    fn settle_last_drops(&mut self, log: &mut Log, drops: &mut Vec<Index>) {
+        while let Some(last) = drops.pop() {
             let Node { thread, op, time, hold, previous_on_object, .. } = log.nodes[last];
             let mut met = ThreadSet::default();
             let drops =
@@ -153,11 +174,12 @@ impl Races {
     }
 }
 
-fn open_branches(log: &mut Log, later: &Later<'_>, found: &mut Vec<Index>) {
+#[inline(always)]
+fn open_branches(log: &mut Log, scene: Scene<'_>, later: &Later<'_>, found: &mut Vec<Index>) {
     found.clear();
     match later.class {
         Class::Apart => {}
-        Class::Weak => find_missed_reads(log, later, found),
+        Class::Weak => find_missed_reads(log, scene, later, found),
         _ => find_conflicts(log, later, found),
     }
     if log.is_bounded && later.class != Class::Apart && later.op.action.until != Until::Always {
@@ -269,7 +291,7 @@ fn is_woken_without(log: &Log, previous: Option<Index>, postponed: Index, withou
 }
 
 /// Finds the reads that came too early to see what `later` writes, or would write without them.
-fn find_missed_reads(log: &Log, later: &Later<'_>, found: &mut Vec<Index>) {
+fn find_missed_reads(log: &Log, scene: Scene<'_>, later: &Later<'_>, found: &mut Vec<Index>) {
     let request = later.op.request;
     if later.op.action.access == Access::Load {
         return;
@@ -284,9 +306,12 @@ fn find_missed_reads(log: &Log, later: &Later<'_>, found: &mut Vec<Index>) {
         }
         next = node.previous_on_object;
         let needs_it = |source: Index| log.nodes[source].clock.knows(node.clock.stamp());
+        // An address differs from run to run, so what the node found is looked up in this one.
+        let found_there = || node.op.object.and_then(|it| scene.written(it, node.source));
         let writes_without_it = request.always_writes()
             || (later.writes && !later.source.is_some_and(needs_it))
-            || (node.access == Access::Update && request.writes_over(node.before));
+            || (node.access == Access::Update
+                && found_there().is_none_or(|it| request.writes_over(it)));
         let is_free = || {
             log.postponement(later.hold, index).is_none_or(|postponed| {
                 let mut between = log.back_from(next).take_while(|it| it.0 > postponed);

@@ -8,6 +8,7 @@
 //! a later step on its atomic, or the SeqCst order.
 
 use super::log::Log;
+use super::waits::WINDOW;
 use crate::engine::{Access, Op, Outcome, Scene, ThreadId};
 use crate::memory::Candidate;
 use std::sync::atomic::Ordering::SeqCst;
@@ -26,6 +27,14 @@ impl Log {
         if let Some(previous) = node.previous_on_object {
             self.nodes[previous].fits_anywhere = false;
         }
+    }
+
+    /// The value that would make `op` a repeat of a recent step of `thread`.
+    pub fn old_value(&self, thread: ThreadId, op: &Op) -> Option<u64> {
+        let mut recent = self.back_from(self.latest_on(op.object)).take(WINDOW).map(|it| it.1);
+        recent
+            .find(|it| it.thread == thread && std::ptr::eq(it.op.site, op.site))
+            .map(|it| it.after)
     }
 
     /// Drops those of `writes`, newest first, that `thread`'s announced `op` need not read.

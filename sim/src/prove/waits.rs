@@ -6,8 +6,8 @@
 //! after one turn, until there is *news*: an object of the loop holds something else than it left
 //! there. If nobody else can run, it goes on under the default schedule, which finds livelocks.
 
-use super::log::{Class, Index, Log};
-use crate::engine::{Access, Op, Outcome, Scene, ThreadId, scramble};
+use super::log::{Class, Index, Log, Node};
+use crate::engine::{Access, Op, Scene, ThreadId, scramble};
 use crate::engine::{Hold, Kind, ObjectId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -18,7 +18,7 @@ const WRITING_TURNS: u32 = 20_000;
 /// The same for a loop whose lines have been seen to wait before.
 const FAMILIAR_TURNS: u32 = 64;
 /// The most steps in a turn.
-const WINDOW: usize = 128;
+pub const WINDOW: usize = 128;
 /// So many hints in a row count as one, as in a back-off.
 const BACK_OFF: u32 = 128;
 /// How many waiting histories are remembered.
@@ -63,8 +63,6 @@ pub struct Spin {
     /// A hash of all that the thread has done and seen.
     history: u64,
     hints_in_row: u32,
-    /// The node of its latest hint.
-    pub hinted: Option<Index>,
     /// How many marks in a row had been repeats, at the latest multiple of [`FAMILIAR_TURNS`] marks.
     repeats: u32,
     wait: Option<Wait>,
@@ -94,6 +92,8 @@ pub struct Waiting {
 
 #[derive(Default)]
 pub struct Waits {
+    /// Whether steps get marks. They need none until a thread has taken [`TURNS`] steps in one run.
+    is_watching: bool,
     /// The histories after which a thread waits, with the length of its turn.
     known: FxHashMap<u64, usize>,
     familiar_sites: FxHashSet<usize>,
@@ -116,9 +116,13 @@ impl Waits {
     }
 
     /// How `thread` stands if its announced step belongs to a loop that waits.
+    #[inline(always)]
     pub fn waiting(&self, log: &Log, scene: Scene<'_>, thread: ThreadId) -> Option<Waiting> {
-        let (spin, op) = (&log.latest_of(thread)?.spin, scene.op(thread)?);
-        let wait = self.wait(log, thread, spin, op)?;
+        if self.has_waited { self.standing(log, scene, thread) } else { None }
+    }
+
+    fn standing(&self, log: &Log, scene: Scene<'_>, thread: ThreadId) -> Option<Waiting> {
+        let wait = self.wait(log, log.latest_of(thread)?, scene.op(thread)?)?;
         let marks = &log.lanes[thread.index()].marks;
         let (turn, place) =
             (&marks[marks.len() - wait.period..], (marks.len() - wait.start) % wait.period);
@@ -139,15 +143,10 @@ impl Waits {
         })
     }
 
-    /// The value that would make `op` a repeat of a recent step of `thread`.
-    pub fn old_value(&self, log: &Log, thread: ThreadId, op: &Op) -> Option<u64> {
-        let key = key(log, thread, log.latest_of(thread)?.spin.hinted, op);
-        recent(&log.lanes[thread.index()].marks).find(|it| it.key == key).map(|mark| mark.left.0)
-    }
-
-    /// The wait that `op` belongs to, after a step that left `spin`.
+    /// The wait that `op` belongs to, if it is the next step after `last`.
     #[inline]
-    fn wait(&self, log: &Log, thread: ThreadId, spin: &Spin, op: &Op) -> Option<Wait> {
+    fn wait(&self, log: &Log, last: &Node, op: &Op) -> Option<Wait> {
+        let Node { thread, hinted, ref spin, .. } = *last;
         if spin.wait.is_none() && self.known.is_empty() {
             return None;
         }
@@ -157,7 +156,7 @@ impl Waits {
             (period <= marks.len()).then_some(Wait { start: marks.len(), period })
         };
         let wait = spin.wait.or_else(begins)?;
-        let is_next = marks[marks.len() - wait.period].key == key(log, thread, spin.hinted, op);
+        let is_next = marks[marks.len() - wait.period].key == key(log, thread, hinted, op);
         (is_next && Self::is_marked(spin, op)).then_some(wait)
     }
 
@@ -171,25 +170,45 @@ impl Waits {
 
     /// Takes in the step of the last node. If that shows its thread to have been waiting, returns
     /// the node from which the run is to be done again. Nodes before `fresh` must stay.
-    pub fn add_step(&mut self, log: &mut Log, outcome: Outcome, fresh: Index) -> Option<Index> {
-        let index = log.nodes.len() - 1;
+    #[inline(always)]
+    pub fn add_step(&mut self, log: &mut Log, thread: ThreadId, fresh: Index) -> Option<Index> {
+        if self.is_watching {
+            return self.mark(log, log.nodes.len() - 1, fresh);
+        }
+        if log.lanes[thread.index()].steps.len() >= TURNS as usize {
+            self.begin_watching(log);
+        }
+        None
+    }
+
+    #[cold]
+    fn begin_watching(&mut self, log: &mut Log) {
+        self.is_watching = true;
+        for index in 0..log.nodes.len() {
+            if log.nodes[index].done {
+                self.mark(log, index, Index::MAX);
+            }
+        }
+    }
+
+    fn mark(&mut self, log: &mut Log, index: Index, fresh: Index) -> Option<Index> {
         let node = &log.nodes[index];
         let (thread, op, is_hint) = (node.thread, &node.op, node.access == Access::Hint);
+        let previous = node.previous.map(|it| &log.nodes[it]);
         let first = Spin { history: thread.0.into(), ..Spin::default() };
-        let last = log.latest_of(thread).map_or(first, |latest| latest.spin);
+        let last = previous.map_or(first, |previous| previous.spin);
         let mut spin = Spin { is_marked: Self::is_marked(&last, op), ..last };
         spin.hints_in_row = if is_hint { last.hints_in_row + 1 } else { 0 };
-        spin.hinted = if is_hint { Some(index) } else { last.hinted };
         if spin.is_marked {
-            let key = key(log, thread, last.hinted, op);
+            let key = key(log, thread, previous.and_then(|it| it.hinted), op);
             let version = node.previous_on_object.map_or(0, |it| log.nodes[it].spin.version);
-            let found = if node.access == Access::Store { outcome.after } else { outcome.before };
-            let wait = self.wait(log, thread, &last, op);
+            let found = if node.access == Access::Store { node.after } else { node.before };
+            let wait = previous.and_then(|previous| self.wait(log, previous, op));
             let mut mark = Mark {
                 key,
                 node: index,
                 found: (found, version),
-                left: (outcome.after, version),
+                left: (node.after, version),
                 is_blind: key.subject == Subject::Nothing || node.access == Access::Store,
                 changes: node.writes() || matches!(node.class, Class::Write | Class::Commute),
             };
@@ -197,7 +216,6 @@ impl Waits {
             let marks = &mut log.lanes[thread.index()].marks;
             let (is_familiar, is_repeat) =
                 if wait.is_some() || last.polls { compare(marks, &mark) } else { (false, false) };
-            self.has_waited |= wait.is_some();
             spin.polls = wait.is_some() || (last.polls && is_familiar);
             spin.version = version + u32::from(is_change && !spin.polls);
             spin.wait = wait.filter(|_| is_repeat);

@@ -4,8 +4,10 @@ mod access;
 mod ids;
 mod misuse;
 mod recycled;
+mod trail;
 
 pub use access::Access;
 pub use ids::{Kind, ObjectId, Site, StepId, ThreadId};
 pub use misuse::{Leak, Race, RaceKind, Use};
 pub use recycled::Recycled;
+pub use trail::Trail;

@@ -5,6 +5,7 @@
 mod corpus;
 
 mod bounds;
+mod catching_up;
 mod counts;
 mod limits;
 mod memory_model;

@@ -206,25 +206,23 @@ impl Drop for Slot {
     }
 }
 
-fn locals(run: Run) -> Option<Rc<Locals>> {
-    run.local()?.downcast().ok()
-}
-
 fn find(run: Run, key: usize) -> Option<Result<Rc<dyn Any>, AccessError>> {
-    let locals = locals(run)?;
-    let slots = locals.slots.borrow();
-    Some(slots.iter().rfind(|slot| slot.key == key)?.value.clone().ok_or(AccessError))
+    run.with_local(|locals: &Locals| {
+        let slots = locals.slots.borrow();
+        Some(slots.iter().rfind(|slot| slot.key == key)?.value.clone().ok_or(AccessError))
+    })
 }
 
 fn insert(run: Run, key: usize, value: Rc<dyn Any>, needs_drop: bool) -> Rc<dyn Any> {
-    let locals = locals(run).unwrap_or_default();
-    locals.slots.borrow_mut().push(Slot { key, value: Some(value.clone()), needs_drop });
-    run.replace_local(Some(locals));
+    let slot = || Slot { key, value: Some(value.clone()), needs_drop };
+    if run.with_local(|locals: &Locals| Some(locals.slots.borrow_mut().push(slot()))).is_none() {
+        run.replace_local(Some(Rc::new(Locals { name: None, slots: vec![slot()].into() })));
+    }
     value
 }
 
 pub(super) fn name(run: Run) -> Option<Arc<str>> {
-    locals(run)?.name.clone()
+    run.with_local(|locals: &Locals| locals.name.clone())
 }
 
 /// Names the current thread, which has just started.
@@ -233,14 +231,16 @@ pub(super) fn set_name(run: Run, name: Arc<str>) {
 }
 
 pub(super) fn has_any_to_destroy(run: Run) -> bool {
-    locals(run).is_some_and(|locals| locals.slots.borrow().iter().any(|slot| slot.needs_drop))
+    let find = |locals: &Locals| locals.slots.borrow().iter().position(|slot| slot.needs_drop);
+    run.with_local(find).is_some()
 }
 
 /// Takes the newest of this thread's values that has a destructor to run.
 pub(super) fn next_to_destroy(run: Run) -> Option<Rc<dyn Any>> {
-    let locals = locals(run)?;
-    let mut slots = locals.slots.borrow_mut();
-    slots.iter_mut().rev().filter(|slot| slot.needs_drop).find_map(|slot| slot.value.take())
+    run.with_local(|locals: &Locals| {
+        let mut slots = locals.slots.borrow_mut();
+        slots.iter_mut().rev().filter(|slot| slot.needs_drop).find_map(|slot| slot.value.take())
+    })
 }
 
 /// Runs `body` as the first thread of a run, and then the destructors of its thread-locals.

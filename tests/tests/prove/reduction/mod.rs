@@ -99,6 +99,40 @@ fn covers_sampling(cases: u32, runs: u64) {
     });
 }
 
+/// A run with a tracked allocation hands nothing on, so the next works out every step again.
+fn catches_up_to_no_effect(cases: u32, limit: u64) {
+    let extras = (prop::option::of(0..=2u32), any::<bool>());
+    for_all(cases, (programs(), settings(), extras), |(program, settings, (bound, like_loom))| {
+        let search = |allocates: bool| {
+            let sim = bound.into_iter().fold(settings.sim(), Sim::preemption_bound);
+            let seen = std::sync::Mutex::new(Vec::new());
+            let result = sim.like_loom(like_loom).max_executions(limit).try_prove(|| {
+                if allocates {
+                    // SAFETY: the block comes from `new`.
+                    unsafe { replait::alloc::free(replait::alloc::new(0u8)) };
+                }
+                let observed = program.execute();
+                seen.lock().unwrap().push(observed);
+            });
+            let result = result.map(|it| (it.runs(), it.steps(), it.behaviours()));
+            (result.map_err(|failure| failure.kind()), seen.into_inner().unwrap())
+        };
+        prop_assert_eq!(search(false), search(true));
+        Ok(())
+    });
+}
+
+#[test]
+fn catching_up_changes_no_run() {
+    catches_up_to_no_effect(200, 300);
+}
+
+#[test]
+#[ignore = "soak"]
+fn catching_up_changes_no_run_of_long_searches() {
+    catches_up_to_no_effect(2_000, 3_000);
+}
+
 #[test]
 fn finds_what_enumeration_finds() {
     agrees_without_a_bound(250, 4_000);

@@ -4,9 +4,7 @@
 //! straight after a step that makes the same change to the gate's word, with no switch in between.
 //! So std's own code gives every answer, and the gate gives the order and the scheduling.
 
-use crate::engine::{Access, Action, Gate, GateRef, NEVER, Run, Side, Site};
-use rustc_hash::FxHashMap;
-use std::cell::RefCell;
+use crate::engine::{Access, Action, Gate, NEVER, Run, Side, Site};
 use std::panic::Location;
 
 /// The word holds the strong count in its low half, and the weak count in its high half.
@@ -17,23 +15,6 @@ const ALL_STRONG: u64 = WEAK - 1;
 /// std's two counts are two atomics, and each has its own clock.
 const BY_STRONG: Side = Side::First;
 const BY_WEAK: Side = Side::Second;
-
-/// The gate of the `Arc` at each address, and where that was made.
-type Table = FxHashMap<usize, (GateRef, Site)>;
-
-thread_local! {
-    /// The latest run on this OS thread, and its `Arc`s.
-    static MADE: RefCell<(u64, Table)> = RefCell::default();
-}
-
-fn with_table<R>(run: Run, act: impl FnOnce(&mut Table) -> R) -> R {
-    MADE.with_borrow_mut(|(serial, table)| {
-        if std::mem::replace(serial, run.serial()) != *serial && !table.is_empty() {
-            table.clear();
-        }
-        act(table)
-    })
-}
 
 /// The address of an `Arc`'s value. If the current run did not make it, nothing here is a step.
 #[derive(Clone, Copy)]
@@ -53,9 +34,7 @@ impl Counts {
 
     fn make_with(self, word: u64, site: Site) {
         if let Some(run) = Run::current() {
-            let gate = run.new_gate(word);
-            run.track(gate, "Arc", site);
-            with_table(run, |table| table.insert(self.0, (gate, site)));
+            run.new_gate_at(self.0, word, "Arc", site);
         }
     }
 
@@ -71,7 +50,12 @@ impl Counts {
     #[track_caller]
     pub fn clone_strong(self) {
         const CLONE: Action = Action::new("clone", "arc", Access::Commute);
-        self.step(&CLONE, Some(Location::caller()), |gate| gate.set(gate.word() + STRONG));
+        self.step(
+            &CLONE,
+            Some(Location::caller()),
+            #[inline(always)]
+            |gate| gate.set(gate.word() + STRONG),
+        );
     }
 
     /// Gives up a strong reference. Without a destructor, nobody can tell which thread was last.
@@ -79,7 +63,12 @@ impl Counts {
         const DROP: Action = Action::new("drop", "arc", Access::CountDown);
         const DROP_PLAIN: Action = Action::new("drop", "arc", Access::Commute);
         let action = if has_destructor { &DROP } else { &DROP_PLAIN };
-        self.step(action, None, |gate| count_down(gate, has_destructor));
+        self.step(
+            action,
+            None,
+            #[inline(always)]
+            |gate| count_down(gate, has_destructor),
+        );
     }
 
     /// Gives up a strong reference, and tells the program whether it was the last.
@@ -167,9 +156,7 @@ impl Counts {
     #[inline(always)]
     fn step(self, action: &'static Action, site: Option<Site>, step: impl FnOnce(&mut Gate<'_>)) {
         let Some(run) = Run::current() else { return };
-        let Some((gate, made_at)) = with_table(run, |table| table.get(&self.0).copied()) else {
-            return;
-        };
+        let Some((gate, made_at)) = run.gate_at(self.0) else { return };
         let is_gone = run.step(
             gate,
             action,
@@ -182,8 +169,7 @@ impl Counts {
             },
         );
         if is_gone {
-            with_table(run, |table| table.remove(&self.0));
-            run.free_gate(gate);
+            run.free_gate_at(self.0, gate);
         }
     }
 }

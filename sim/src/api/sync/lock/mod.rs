@@ -135,7 +135,7 @@ struct Held<'a> {
 
 impl Held<'_> {
     /// Has a thread that holds the gate take the real lock too. `None` if that is lost for good.
-    #[inline]
+    #[inline(always)]
     fn take_real<G>(&mut self, try_lock: impl Fn() -> TryLockResult<G>) -> Option<G> {
         let real = self.lock.sharing.take(self.way.share, || unpoisoned(try_lock()));
         self.is_counted = real.is_some();

@@ -58,21 +58,25 @@ impl Sharing {
     /// other runs, and the lost share keeps out threads outside runs. If it is a reader's, a writer
     /// must keep their readers out by other means. The program must not have carried the guard, or
     /// a reference from it, out of that run.
-    #[inline]
+    #[inline(always)]
     pub fn take<G>(&self, share: u64, try_lock: impl Fn() -> Option<G>) -> Option<G> {
-        loop {
+        let guard = try_lock().or_else(|| self.wait(share, &try_lock))?;
+        match share {
+            WRITER => self.held.store(WRITER, Relaxed),
+            _ => drop(self.held.fetch_add(share, Relaxed)),
+        }
+        Some(guard)
+    }
+
+    #[cold]
+    fn wait<G>(&self, share: u64, try_lock: &dyn Fn() -> Option<G>) -> Option<G> {
+        while !self.is_lost(if share == WRITER { WRITER | READERS } else { WRITER }) {
+            std::thread::sleep(Duration::from_micros(20));
             if let Some(guard) = try_lock() {
-                match share {
-                    WRITER => self.held.store(WRITER, Relaxed),
-                    _ => drop(self.held.fetch_add(share, Relaxed)),
-                }
                 return Some(guard);
             }
-            if self.is_lost(if share == WRITER { WRITER | READERS } else { WRITER }) {
-                return None;
-            }
-            std::thread::sleep(Duration::from_micros(20));
         }
+        None
     }
 
     #[inline]
@@ -83,7 +87,6 @@ impl Sharing {
         }
     }
 
-    #[cold]
     fn is_lost(&self, shares: u64) -> bool {
         let first_has_ended = self.first.get().is_some_and(|first| first.1.strong_count() == 0);
         // Pairs with the drop of the first run's `Visit::alive`.

@@ -1,0 +1,215 @@
+//! Lets a run that begins as the last one did take those steps with next to no work.
+//!
+//! Most of a proof's steps only lead back to its next branch. The program has to take them again,
+//! but their clocks, checks and decisions come out as before. So those are rewound to the branch,
+//! and the run *catches up* with them. It works out only values, gates' words and time, and asks
+//! the chooser only where the last run changed threads or let time pass.
+//!
+//! If the program goes another way meanwhile, the run is *derailed*: it ends under the default
+//! schedule, with no check for races.
+
+use super::gate::GateOrder;
+use super::progress::{Pace, Progress};
+use super::world::World;
+use super::{ObjectId, Op, Site, StepId, ThreadId, Trail};
+use crate::memory::{Clock, Request};
+
+#[derive(Default)]
+pub(super) struct Tape {
+    /// For each step, up to the first under a lease.
+    cues: Vec<Cue>,
+    /// For the picking of each of them, and perhaps of one more.
+    checkpoints: Vec<Checkpoint>,
+    /// Stands for what the cues do not show: plain uses, messages and compare-exchanges' outcomes.
+    fingerprint: u64,
+    /// Whether anything has come between the latest step and the next.
+    pub has_paused: bool,
+    pub is_derailed: bool,
+    pub gates: Trail<GateOrder>,
+    /// What threads knew when they sent something, and how many of those this run has come to.
+    messages: Trail<Clock>,
+    sent: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Cue {
+    site: Site,
+    object: Option<ObjectId>,
+    /// The age of the write that it used.
+    age: u32,
+    /// Whether it came straight after a step of the same thread.
+    goes_on: bool,
+}
+
+impl Cue {
+    #[inline(always)]
+    fn is_for(&self, op: &Op) -> bool {
+        std::ptr::eq(self.site, op.site) && self.object == op.object
+    }
+}
+
+/// What is not kept up while catching up, of the run and of the thread that ran last.
+#[derive(Clone, Copy)]
+struct Checkpoint {
+    fingerprint: u64,
+    behaviour: u64,
+    decisions: usize,
+    progress: Progress,
+    thread: ThreadId,
+    announced: u32,
+    pace: Pace,
+    used_cell: bool,
+}
+
+impl Tape {
+    /// Whether the run is catching up, and its thread goes on with `op` after so many `steps`.
+    #[inline(always)]
+    pub fn goes_on(&self, steps: StepId, op: &Op) -> bool {
+        self.cues.get(steps as usize).is_some_and(|cue| cue.goes_on && cue.is_for(op))
+    }
+
+    /// Adds something that the run has done to the fingerprint.
+    #[inline(always)]
+    pub fn note(&mut self, bits: u64) {
+        self.fingerprint = (self.fingerprint.rotate_left(23) ^ bits).wrapping_mul(0x7fff_ffed);
+    }
+
+    /// Adds whether a compare-exchange that found `value` has succeeded.
+    #[inline(always)]
+    pub fn note_outcome(&mut self, request: Request, value: u64) {
+        if !request.always_writes() && request.writes_over(value) {
+            self.note(2);
+        }
+    }
+
+    /// Records the age of the write that `step` uses.
+    #[inline]
+    pub fn set_age(&mut self, step: StepId, age: u32) {
+        if let Some(cue) = self.cues.get_mut(step as usize - 1) {
+            cue.age = age;
+        }
+    }
+}
+
+impl World {
+    /// Readies the run to begin with so many `repeats` of the last one's steps.
+    pub(super) fn wind_tape(&mut self, repeats: Option<StepId>) {
+        let tape = &mut self.tape;
+        let last = tape.cues.len().saturating_sub(1) as StepId;
+        let kept = repeats.filter(|_| self.memory.keeps_past()).map_or(0, |it| it.min(last));
+        (tape.fingerprint, tape.sent, tape.is_derailed) = (0, 0, false);
+        tape.cues.truncate(kept as usize);
+        if kept > 0 {
+            tape.checkpoints.truncate(kept as usize + 1);
+            tape.gates.undo(kept, |slot, it| self.gates[slot].order.copy_from(it));
+            tape.messages.undo(kept, |_, _| {});
+            return self.memory.rewind(kept);
+        }
+        tape.checkpoints.clear();
+        tape.gates.clear();
+        tape.messages.clear();
+        self.schedule.clear();
+        self.memory.reset(self.rules.weak_memory, self.rules.exact, repeats.is_some());
+    }
+
+    /// Comes before each step is picked, in a run that keeps its past.
+    #[inline(always)]
+    pub(super) fn pass_checkpoint(&mut self) {
+        if self.memory.is_catching_up() {
+            self.restore_checkpoint();
+        } else if self.tape.checkpoints.len() == self.steps as usize {
+            let thread = &self.threads[self.current.index()];
+            self.tape.checkpoints.push(Checkpoint {
+                fingerprint: self.tape.fingerprint,
+                behaviour: self.behaviour,
+                decisions: self.schedule.len(),
+                progress: self.progress,
+                thread: self.current,
+                announced: thread.announced,
+                pace: thread.pace,
+                used_cell: thread.used_cell,
+            });
+        }
+    }
+
+    fn restore_checkpoint(&mut self) {
+        let saved = self.tape.checkpoints[self.steps as usize];
+        if (saved.fingerprint, saved.thread) != (self.tape.fingerprint, self.current) {
+            return self.derail();
+        }
+        let thread = &mut self.threads[self.current.index()];
+        (thread.announced, thread.pace) = (saved.announced, saved.pace);
+        (thread.used_cell, self.progress) = (saved.used_cell, saved.progress);
+        if self.steps as usize == self.tape.cues.len() {
+            self.behaviour = saved.behaviour;
+            self.schedule.truncate(saved.decisions);
+            self.memory.catch_up();
+        }
+    }
+
+    /// Comes before each step that was picked, in a run that keeps its past.
+    #[inline(always)]
+    pub(super) fn pass_cue(&mut self) {
+        let (steps, tape) = (self.steps as usize, &mut self.tape);
+        let thread = &self.threads[self.current.index()];
+        if self.memory.is_catching_up() {
+            let is_same_thread = tape.checkpoints[steps + 1].thread == self.current;
+            if !(is_same_thread && tape.cues[steps].is_for(&thread.op)) {
+                self.derail();
+            }
+            return;
+        }
+        if let Some(saved) = tape.checkpoints.get(steps).filter(|_| tape.cues.len() == steps) {
+            let goes_on = !tape.has_paused
+                && (saved.thread, saved.decisions) == (self.current, self.schedule.len());
+            tape.cues.push(Cue { site: thread.op.site, object: thread.op.object, age: 0, goes_on });
+        }
+        tape.has_paused = false;
+        self.memory.save_view(self.steps + 1, self.current);
+    }
+
+    /// Gives up catching up, if the run is.
+    #[cold]
+    pub(super) fn derail(&mut self) {
+        if self.memory.is_catching_up() {
+            self.memory.give_up_catching_up();
+            self.schedule.truncate(self.tape.checkpoints[self.steps as usize].decisions);
+            self.tape.cues.clear();
+            (self.tape.is_derailed, self.rules.race_check, self.chooser) = (true, false, None);
+        }
+    }
+
+    /// While catching up, the age of the write that the current step uses.
+    #[inline(always)]
+    pub(super) fn known_age(&mut self, slot: usize, request: Request) -> u32 {
+        match self.tape.cues[self.steps as usize - 1].age {
+            0 => 0,
+            age => self.check_known_age(slot, request, age),
+        }
+    }
+
+    /// A run that has gone another way must not get a write that the model may forbid.
+    #[inline(never)]
+    fn check_known_age(&mut self, slot: usize, request: Request, age: u32) -> u32 {
+        let saved = &self.tape.checkpoints[self.steps as usize - 1];
+        if saved.fingerprint == self.tape.fingerprint && self.memory.is_usable(slot, request, age) {
+            return age;
+        }
+        self.derail();
+        0
+    }
+
+    /// All that the current thread knows.
+    pub(super) fn knowledge(&mut self) -> Clock {
+        let (tape, clock) = (&mut self.tape, self.memory.clock(self.current));
+        tape.note(1);
+        tape.sent += 1;
+        if self.memory.is_catching_up() {
+            return tape.messages.get(tape.sent - 1).cloned().unwrap_or_default();
+        }
+        if self.memory.keeps_past() {
+            tape.messages.save(self.steps, 0).copy_from(clock);
+        }
+        clock.clone()
+    }
+}

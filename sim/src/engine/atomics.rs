@@ -1,6 +1,6 @@
 //! Steps on atomics.
 
-use super::scheduler::Care;
+use super::step::Care;
 use super::world::World;
 use super::{Access, Action, Format, Kind, Object, ObjectId, Op, Outcome, Race};
 use super::{Run, Site, ThreadId, What};

@@ -2,7 +2,7 @@
 
 use super::world::World;
 use super::{Access, Cover, Fault, ObjectId, Op, Position, Question, Rules, StepId};
-use super::{ThreadId, ThreadSet, Time};
+use super::{ThreadId, ThreadSet, Time, Use};
 use crate::memory::Candidate;
 use std::ops::ControlFlow;
 
@@ -160,6 +160,11 @@ impl<'a> Scene<'a> {
     /// The value that `step` wrote to an atomic, or for 0 its initial one, if it is still kept.
     pub fn written(self, atomic: ObjectId, step: StepId) -> Option<u64> {
         self.0.memory.written(atomic.slot(), step)
+    }
+
+    /// The write as plain data that gave an atomic its initial value, if one did.
+    pub fn making(self, atomic: ObjectId) -> Option<Use> {
+        self.0.memory.plain_write(atomic.slot())
     }
 
     /// A quick test that the write of `age` exists for the current step, and can be written over.

@@ -4,7 +4,7 @@
 //! on it waits for a condition on the word, and then does whatever it likes in one go. Only
 //! [`Gate::release`] and [`Gate::acquire`] order memory.
 
-use super::scheduler::Care;
+use super::step::Care;
 use super::world::{World, scramble};
 use super::{
     Access, Action, Hold, Kind, Leak, NEVER, Object, ObjectId, Op, Outcome, Pick, Run, Site,

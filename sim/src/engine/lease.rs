@@ -11,6 +11,8 @@ pub enum Cover {
     All,
     /// Those on lines for which the chooser has offered it since it began.
     Repeats,
+    /// Under exact rules, those that have no choice of writes. Each is still reported.
+    Reported,
     /// All, under exact rules. They are not reported, and no step after them may use an older write.
     Unreported,
 }
@@ -24,6 +26,8 @@ pub(super) struct Lease {
     pub hurries_bookkeeping: bool,
     /// Until when that holds. It does not depend on who the rivals are.
     hurries_until: StepId,
+    /// Until when a lease on reported steps holds.
+    pub reported_until: StepId,
     cover: Cover,
     /// Counts the leases that have ended.
     turn: u32,
@@ -58,7 +62,8 @@ impl Lease {
 
     #[inline(always)]
     fn end(&mut self) {
-        (self.until, self.rivals, self.turn) = (0, 0, self.turn.wrapping_add(1));
+        (self.until, self.reported_until) = (0, 0);
+        (self.rivals, self.turn) = (0, self.turn.wrapping_add(1));
     }
 }
 
@@ -87,14 +92,15 @@ impl World {
 
     #[inline(always)]
     fn renew_exact_lease(&mut self) {
-        self.lease.until = 0;
-        if let Some((until, Cover::Unreported)) = self.lease.offer.take()
-            && self.is_live()
-            && !self.rules.trace
-            && !self.memory.is_catching_up()
-        {
-            (self.lease.until, self.lease.cover) =
-                (until.min(self.progress.next_check), Cover::All);
+        let is_steady = self.is_live() && !self.rules.trace && !self.memory.is_catching_up();
+        let lease = &mut self.lease;
+        (lease.until, lease.reported_until, lease.cover) = (0, 0, Cover::All);
+        match lease.offer.take().filter(|_| is_steady) {
+            Some((until, Cover::Reported)) => {
+                lease.reported_until = until.min(self.progress.next_check)
+            }
+            Some((until, Cover::Unreported)) => lease.until = until.min(self.progress.next_check),
+            _ => {}
         }
     }
 }

@@ -27,6 +27,7 @@ mod rules;
 mod run;
 mod schedule;
 mod scheduler;
+mod step;
 mod tape;
 mod teardown;
 mod thread_set;

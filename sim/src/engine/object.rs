@@ -159,6 +159,7 @@ impl World {
     #[inline(always)]
     pub(super) fn new_object(&mut self, kind: Kind, initial: u64, address: usize) -> ObjectId {
         let object = self.objects.allocate(kind);
+        self.tape.note(kind as u64 + 3);
         match kind {
             Kind::Atomic => self.memory.create_atomic(object.slot(), initial),
             Kind::Gate => self.create_gate(object.slot(), initial),

@@ -99,6 +99,14 @@ impl Until {
             Self::Woken | Self::Never => false,
         }
     }
+
+    /// Whether a change of these bits of the word may bear on the step.
+    pub fn heeds(self, changed: u64) -> bool {
+        match self {
+            Self::Clear(bits) | Self::Set(bits) => changed & bits != 0,
+            Self::Always | Self::Woken | Self::Never => true,
+        }
+    }
 }
 
 /// Whether a step takes or frees a lock. Neither counts as progress.

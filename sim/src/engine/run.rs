@@ -1,6 +1,6 @@
 //! The handle through which the std-shaped types reach the run on this OS thread.
 
-use super::scheduler::Care;
+use super::step::Care;
 use super::world::{Body, World};
 use super::{Access, Action, Fault, NEVER, Op, Pick, Site, ThreadId, Time, Until, What};
 use std::any::Any;

@@ -21,47 +21,9 @@ enum Turn {
     Stop,
 }
 
-/// How much is to be done about a step.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Care {
-    /// Its values alone: the memory is [catching up](super::tape).
-    Known,
-    /// Its clocks and checks too.
-    Checked,
-    /// The trace or the chooser is told as well.
-    Observed,
-}
-
 impl Run {
-    /// Announces `op`, waits to be picked, and does `step`. `address` is that of the step's object.
-    ///
-    /// `step` is compiled three times, so that its copies for leases are straight-line code.
-    #[inline(always)]
-    pub(super) fn take_step<R>(
-        self,
-        address: Option<usize>,
-        op: impl FnOnce(&mut World) -> Op,
-        step: impl FnOnce(&mut World, Op, Care) -> R,
-    ) -> R {
-        let mut world = self.world().borrow_mut();
-        let op = op(&mut world);
-        if !world.begin_known_step(op) {
-            if world.begin_leased_step(op, address) {
-                return step(&mut world, op, Care::Checked);
-            }
-            drop(world);
-            self.wait_for_turn(&{ op }, address);
-            world = self.world().borrow_mut();
-            if !world.memory.is_catching_up() {
-                let care = if world.is_observed() { Care::Observed } else { Care::Checked };
-                return step(&mut world, op, care);
-            }
-        }
-        step(&mut world, op, Care::Known)
-    }
-
     #[inline(never)]
-    fn wait_for_turn(self, op: &Op, address: Option<usize>) {
+    pub(super) fn wait_for_turn(self, op: &Op, address: Option<usize>) {
         if self.with(|world| !world.owed.is_empty()) {
             self.settle();
         }
@@ -77,34 +39,8 @@ impl Run {
 }
 
 impl World {
-    /// Announces and begins a step that needs no questions and no checks, if `op` is one.
     #[inline(always)]
-    fn begin_leased_step(&mut self, op: Op, address: Option<usize>) -> bool {
-        let is_leased = self.lease.covers(self.steps, &op)
-            && op.action.access != Access::Hint
-            && (address.is_none() || (op.object.is_some() && !self.memory.has_blocks()))
-            && self.is_met(&op)
-            && !self.progress.may_tire(&self.threads[self.current.index()].pace);
-        if is_leased {
-            self.announce(op);
-            self.memory.tick(self.current);
-            self.count_step(op.site);
-        }
-        is_leased
-    }
-
-    /// Begins `op` unannounced, if the run is catching up and the last one went straight on with it.
-    #[inline(always)]
-    fn begin_known_step(&mut self, op: Op) -> bool {
-        let is_known = self.tape.goes_on(self.steps, &op) && self.is_met(&op);
-        if is_known {
-            self.steps += 1;
-        }
-        is_known
-    }
-
-    #[inline(always)]
-    fn announce(&mut self, op: Op) {
+    pub(super) fn announce(&mut self, op: Op) {
         let thread = &mut self.threads[self.current.index()];
         (thread.op, thread.asked, thread.announced) = (op, [0; 4], thread.announced + 1);
         self.progress.watch(&mut thread.pace, op.action.access, self.steps + 1);
@@ -211,7 +147,7 @@ impl World {
     }
 
     #[inline(always)]
-    fn count_step(&mut self, site: Site) {
+    pub(super) fn count_step(&mut self, site: Site) {
         match self.footprints.get_mut(self.steps as usize) {
             Some(footprint) => *footprint = (self.current, site),
             None if (self.steps as usize) < FOOTPRINTS => {
@@ -286,7 +222,7 @@ impl World {
 
     /// Whether the word of its gate lets `op` go.
     #[inline(always)]
-    fn is_met(&self, op: &Op) -> bool {
+    pub(super) fn is_met(&self, op: &Op) -> bool {
         let until = op.action.until;
         until == Until::Always
             || op.object.is_some_and(|gate| until.holds_for(self.gates[gate.slot()].word))

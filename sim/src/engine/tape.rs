@@ -16,11 +16,14 @@ use crate::memory::{Clock, Request};
 
 #[derive(Default)]
 pub(super) struct Tape {
-    /// For each step, up to the first under a lease.
+    /// For each step, up to the first that was not reported.
     cues: Vec<Cue>,
-    /// For the picking of each of them, and perhaps of one more.
+    /// For each of them that was picked, and perhaps for one more.
     checkpoints: Vec<Checkpoint>,
-    /// Stands for what the cues do not show: plain uses, messages and compare-exchanges' outcomes.
+    /// While catching up, how many of those are behind.
+    passed: usize,
+    /// Stands for what the cues do not show: new objects, plain uses, messages, and which
+    /// compare-exchanges succeeded.
     fingerprint: u64,
     /// Whether anything has come between the latest step and the next.
     pub has_paused: bool,
@@ -37,11 +40,17 @@ struct Cue {
     object: Option<ObjectId>,
     /// The age of the write that it used.
     age: u32,
+    thread: ThreadId,
     /// Whether it came straight after a step of the same thread.
     goes_on: bool,
 }
 
 impl Cue {
+    #[inline(always)]
+    fn new(thread: ThreadId, op: &Op, goes_on: bool) -> Self {
+        Self { site: op.site, object: op.object, age: 0, thread, goes_on }
+    }
+
     #[inline(always)]
     fn is_for(&self, op: &Op) -> bool {
         std::ptr::eq(self.site, op.site) && self.object == op.object
@@ -51,6 +60,7 @@ impl Cue {
 /// What is not kept up while catching up, of the run and of the thread that ran last.
 #[derive(Clone, Copy)]
 struct Checkpoint {
+    steps: StepId,
     fingerprint: u64,
     behaviour: u64,
     decisions: usize,
@@ -82,6 +92,22 @@ impl Tape {
         }
     }
 
+    /// Records `op`, which the thread that ran last has begun as `step` with no pick.
+    #[inline(always)]
+    pub fn add_leased_step(&mut self, step: StepId, thread: ThreadId, op: &Op) {
+        if self.cues.len() + 1 == step as usize {
+            self.cues.push(Cue::new(thread, op, true));
+        }
+    }
+
+    /// The first checkpoint from `steps` on, while catching up.
+    fn seek(&mut self, steps: StepId) -> &Checkpoint {
+        while self.checkpoints[self.passed].steps < steps {
+            self.passed += 1;
+        }
+        &self.checkpoints[self.passed]
+    }
+
     /// Records the age of the write that `step` uses.
     #[inline]
     pub fn set_age(&mut self, step: StepId, age: u32) {
@@ -96,11 +122,12 @@ impl World {
     pub(super) fn wind_tape(&mut self, repeats: Option<StepId>) {
         let tape = &mut self.tape;
         let last = tape.cues.len().saturating_sub(1) as StepId;
-        let kept = repeats.filter(|_| self.memory.keeps_past()).map_or(0, |it| it.min(last));
-        (tape.fingerprint, tape.sent, tape.is_derailed) = (0, 0, false);
+        let most = repeats.filter(|_| self.memory.keeps_past()).map_or(0, |it| it.min(last));
+        while tape.checkpoints.pop_if(|it| it.steps > most).is_some() {}
+        let kept = tape.checkpoints.last().map_or(0, |it| it.steps);
+        (tape.fingerprint, tape.passed, tape.sent, tape.is_derailed) = (0, 0, 0, false);
         tape.cues.truncate(kept as usize);
         if kept > 0 {
-            tape.checkpoints.truncate(kept as usize + 1);
             tape.gates.undo(kept, |slot, it| self.gates[slot].order.copy_from(it));
             tape.messages.undo(kept, |_, _| {});
             return self.memory.rewind(kept);
@@ -117,9 +144,12 @@ impl World {
     pub(super) fn pass_checkpoint(&mut self) {
         if self.memory.is_catching_up() {
             self.restore_checkpoint();
-        } else if self.tape.checkpoints.len() == self.steps as usize {
+        } else if self.tape.cues.len() == self.steps as usize
+            && self.tape.checkpoints.last().is_none_or(|last| last.steps < self.steps)
+        {
             let thread = &self.threads[self.current.index()];
             self.tape.checkpoints.push(Checkpoint {
+                steps: self.steps,
                 fingerprint: self.tape.fingerprint,
                 behaviour: self.behaviour,
                 decisions: self.schedule.len(),
@@ -133,8 +163,8 @@ impl World {
     }
 
     fn restore_checkpoint(&mut self) {
-        let saved = self.tape.checkpoints[self.steps as usize];
-        if (saved.fingerprint, saved.thread) != (self.tape.fingerprint, self.current) {
+        let saved = *self.tape.seek(self.steps);
+        if (saved.steps, saved.fingerprint) != (self.steps, self.tape.fingerprint) {
             return self.derail();
         }
         let thread = &mut self.threads[self.current.index()];
@@ -153,16 +183,16 @@ impl World {
         let (steps, tape) = (self.steps as usize, &mut self.tape);
         let thread = &self.threads[self.current.index()];
         if self.memory.is_catching_up() {
-            let is_same_thread = tape.checkpoints[steps + 1].thread == self.current;
-            if !(is_same_thread && tape.cues[steps].is_for(&thread.op)) {
+            let cue = &tape.cues[steps];
+            if !(cue.thread == self.current && cue.is_for(&thread.op)) {
                 self.derail();
             }
             return;
         }
-        if let Some(saved) = tape.checkpoints.get(steps).filter(|_| tape.cues.len() == steps) {
+        if let Some(saved) = tape.checkpoints.last().filter(|_| tape.cues.len() == steps) {
             let goes_on = !tape.has_paused
                 && (saved.thread, saved.decisions) == (self.current, self.schedule.len());
-            tape.cues.push(Cue { site: thread.op.site, object: thread.op.object, age: 0, goes_on });
+            tape.cues.push(Cue::new(self.current, &thread.op, goes_on));
         }
         tape.has_paused = false;
         self.memory.save_view(self.steps + 1, self.current);
@@ -173,7 +203,7 @@ impl World {
     pub(super) fn derail(&mut self) {
         if self.memory.is_catching_up() {
             self.memory.give_up_catching_up();
-            self.schedule.truncate(self.tape.checkpoints[self.steps as usize].decisions);
+            self.schedule.truncate(self.tape.seek(self.steps).decisions);
             self.tape.cues.clear();
             (self.tape.is_derailed, self.rules.race_check, self.chooser) = (true, false, None);
         }
@@ -191,8 +221,8 @@ impl World {
     /// A run that has gone another way must not get a write that the model may forbid.
     #[inline(never)]
     fn check_known_age(&mut self, slot: usize, request: Request, age: u32) -> u32 {
-        let saved = &self.tape.checkpoints[self.steps as usize - 1];
-        if saved.fingerprint == self.tape.fingerprint && self.memory.is_usable(slot, request, age) {
+        let fingerprint = self.tape.seek(self.steps - 1).fingerprint;
+        if fingerprint == self.tape.fingerprint && self.memory.is_usable(slot, request, age) {
             return age;
         }
         self.derail();

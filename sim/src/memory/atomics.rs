@@ -51,6 +51,11 @@ impl Memory {
         self.atomics[slot].writes().find(|write| write.step() == step).map(|write| write.value)
     }
 
+    /// The latest write to an atomic as plain data.
+    pub fn plain_write(&self, slot: usize) -> Option<Use> {
+        self.atomics[slot].plain.latest_write()
+    }
+
     /// A quick test that is true whenever there are two [candidates](Self::candidates).
     #[inline(always)]
     pub fn may_have_choice(&self, thread: ThreadId, slot: usize, request: Request) -> bool {

@@ -29,6 +29,10 @@ impl Cell {
         }
     }
 
+    pub fn latest_write(&self) -> Option<Use> {
+        self.write.map(|(_, write)| write)
+    }
+
     /// A quick test that nothing can race with a use by the thread whose clock is `clock`.
     #[inline(always)]
     pub fn is_behind(&self, clock: &Clock) -> bool {

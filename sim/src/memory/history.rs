@@ -50,9 +50,12 @@ impl Write {
     }
 
     /// Takes back its use by the step `by`.
+    #[inline]
     pub fn forget(&mut self, by: Stamp) {
         self.released.doubt();
-        self.reads.retain(|&read| read != by);
+        if let Some(place) = self.reads.iter().position(|&read| read == by) {
+            self.reads.remove(place);
+        }
     }
 
     /// Whether the write, or a read of it, happens before `clock`. That hides all earlier writes.

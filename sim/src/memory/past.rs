@@ -5,7 +5,7 @@
 
 use super::cell::Cell;
 use super::history::Slot;
-use super::{Memory, Request, Stamp, View};
+use super::{Clock, Memory, Request, Stamp};
 use crate::terms::{StepId, ThreadId, Trail};
 use std::mem::swap;
 
@@ -16,7 +16,8 @@ const MOST_SAVED: usize = 1 << 16;
 pub(super) struct Past {
     pub is_kept: bool,
     pub is_catching_up: bool,
-    views: Trail<View>,
+    /// Each view has three slots. Those of empty clocks are left out.
+    views: Trail<Clock>,
     cells: Trail<Cell>,
     /// The uses of atomics as plain data.
     plain: Trail<Cell>,
@@ -64,11 +65,12 @@ impl Memory {
     /// Comes before each `step` that is not by the same `thread` as the last, or may be rewound to.
     #[inline]
     pub fn save_view(&mut self, step: StepId, thread: ThreadId) {
-        let (saved, view) =
-            (self.past.views.save(step, thread.index()), &self.views[thread.index()]);
-        saved.clock.copy_from(&view.clock);
-        saved.fenced.copy_from(&view.fenced);
-        saved.glimpsed.copy_from(&view.glimpsed);
+        let view = &self.views[thread.index()];
+        for (part, clock) in [(2, &view.glimpsed), (1, &view.fenced), (0, &view.clock)] {
+            if !clock.is_empty() {
+                self.past.views.save(step, 3 * thread.index() + part).copy_from(clock);
+            }
+        }
         self.check_length(step);
     }
 
@@ -81,7 +83,18 @@ impl Memory {
     /// Begins a run that catches up with the first `kept` steps of the last one.
     pub fn rewind(&mut self, kept: StepId) {
         let Self { past, views, atomics, cells, .. } = self;
-        past.views.undo(kept, |slot, view| swap(&mut views[slot], view));
+        past.views.undo(kept, |slot, clock| {
+            let view = &mut views[slot / 3];
+            match slot % 3 {
+                0 => {
+                    view.clock.copy_from(clock);
+                    view.fenced.clear();
+                    view.glimpsed.clear();
+                }
+                1 => view.fenced.copy_from(clock),
+                _ => view.glimpsed.copy_from(clock),
+            }
+        });
         past.cells.undo(kept, |slot, cell| swap(&mut cells[slot], cell));
         past.plain.undo(kept, |slot, uses| swap(&mut atomics[slot].plain, uses));
         past.sources.undo(kept, |slot, &mut (write, by)| atomics[slot].get_mut(write).forget(by));

@@ -1,7 +1,8 @@
 //! The chooser of an exhaustive search: it follows the log, and then extends it.
 
 use super::Limits;
-use super::log::{Fate, Index, Log, Picked};
+use super::log::{Log, Picked};
+use super::node::{Fate, Index};
 use super::races::Races;
 use super::tail::Tail;
 use super::waits::Waits;
@@ -117,13 +118,27 @@ impl<'a> Explorer<'a> {
         matches!(self.ending, Ending::Complete)
     }
 
-    /// Moves past the steps that were taken unasked, and returns whether the run is followed.
+    /// Moves past the steps that were repeated unasked, and returns whether the run is followed.
     #[inline(always)]
     fn keeps_up(&mut self, scene: Scene<'_>) -> bool {
         if scene.steps() <= self.repeats && self.is_following() {
             self.cursor = self.cursor.max(self.log.node_of(scene.steps()).map_or(0, |it| it + 1));
         }
         self.is_following()
+    }
+
+    /// [`keeps_up`](Self::keeps_up), during a step or after it. One that was leased gets its node.
+    #[inline(always)]
+    fn follows_step(&mut self, scene: Scene<'_>) -> bool {
+        let is_following = self.keeps_up(scene);
+        if is_following
+            && scene.steps() > self.log.steps()
+            && self.log.nodes.last().is_some_and(|it| it.done)
+        {
+            self.add_leased_node(scene);
+            self.cursor += 1;
+        }
+        is_following
     }
 
     /// Gives the default answer to a question that had others, in a run that is not followed.
@@ -152,6 +167,7 @@ impl Chooser for Explorer<'_> {
                 match self.extend(scene) {
                     Ok(next) => {
                         self.cursor += 1;
+                        self.offer_lease(scene);
                         return next;
                     }
                     Err(ending) => self.ending = ending,
@@ -164,7 +180,11 @@ impl Chooser for Explorer<'_> {
             }
             self.cursor += 1;
             if !node.holds_back() {
-                return (node.fate != Fate::TimePassed).then_some(node.thread);
+                let next = (node.fate != Fate::TimePassed).then_some(node.thread);
+                if self.cursor == self.len() {
+                    self.offer_lease(scene);
+                }
+                return next;
             }
         }
         if scene.alive() > 1 || scene.has_deadlines() {
@@ -199,7 +219,7 @@ impl Chooser for Explorer<'_> {
     }
 
     fn pick(&mut self, scene: Scene<'_>, pick: Pick, options: u32) -> u32 {
-        if !self.keeps_up(scene) {
+        if !self.follows_step(scene) {
             return self.overlook_choice();
         }
         let is_fault = matches!(pick, Pick::Fault(_));
@@ -223,7 +243,7 @@ impl Chooser for Explorer<'_> {
     }
 
     fn stepped(&mut self, scene: Scene<'_>, outcome: &Outcome) -> ControlFlow<()> {
-        if !self.keeps_up(scene) {
+        if !self.follows_step(scene) {
             // A stall that outlasts nothing is a preemption that was not counted. Such a run is
             // harmless to a proof, but the enumeration that tests proofs must keep to its bound.
             let discards = !self.limits.reduction && matches!(self.ending, Ending::Redundant);

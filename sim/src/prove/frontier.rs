@@ -2,10 +2,10 @@
 
 use super::Limits;
 use super::explorer::{Ending, Explorer};
-use super::log::{Branch, Fate, Index, Node};
+use super::node::{Branch, Fate, Index, Node};
 use super::races::want_stalls;
 use super::waits::Waiting;
-use crate::engine::{Access, EXACT_STEPS, Outcome, Scene, ThreadId};
+use crate::engine::{Access, Cover, EXACT_STEPS, Outcome, Scene, StepId, ThreadId};
 
 /// The most steps in a row for which waiting threads are followed when nobody else can run.
 const LONGEST_WAIT: usize = 1 << 16;
@@ -116,7 +116,7 @@ impl Explorer<'_> {
             self.log.thin_out(scene, thread, op, &mut ages);
         }
         if let Some(postponed) = self.log.postponement(hold, Index::MAX) {
-            let is_overtaken = self.log.reads_ahead_of(postponed).next().is_some();
+            let is_overtaken = self.log.reads_ahead_of(scene, postponed).next().is_some();
             ages.retain(|write| {
                 self.log.node_of(write.step) > Some(postponed)
                     || (is_overtaken && op.request.writes_over(write.value))
@@ -142,7 +142,7 @@ impl Explorer<'_> {
         waiting: Option<Waiting>,
         ages: usize,
     ) {
-        let Limits { preemption_bound, fault_budget, reduction, like_loom, .. } = *self.limits;
+        let Limits { preemption_bound, reduction, like_loom, .. } = *self.limits;
         let Some(op) = scene.op(thread) else { return };
         let last = self.log.nodes.last().filter(|last| last.done && last.thread == thread);
         let yields = |last: &Node| if like_loom { op.action.access } else { last.access };
@@ -179,17 +179,54 @@ impl Explorer<'_> {
         if waiting.is_some_and(|it| it.begins_turn && !it.has_news && !it.has_news_ahead) {
             node.postpone = Branch { allowed: true, wanted: true };
         }
-        let (hold, index) = (node.hold, self.len() - 1);
-        let allowed = self.stalls
-            && self.faults < fault_budget
+        if self.stalls {
+            self.allow_stall(scene);
+        }
+    }
+
+    /// Gives the last node a branch on which its thread stalls, if it may.
+    fn allow_stall(&mut self, scene: Scene<'_>) {
+        let index = self.len() - 1;
+        let Node { thread, op, hold, .. } = self.log.nodes[index];
+        let allowed = self.faults < self.limits.fault_budget
             && op.action.access != Access::Hint
             && !self.log.has_tried_stalling(hold);
         let wanted = allowed && (scene.has_deadlines() || self.is_clock_polled(scene, thread));
         self.log.nodes[index].stall = Branch { allowed, wanted };
     }
 
+    /// Lets the thread of the last node go on unasked after that step, if no other could take over.
+    #[inline(always)]
+    pub fn offer_lease(&self, scene: Scene<'_>) {
+        let Some(node) = self.log.nodes.last() else { return };
+        let is_at_bound = self.limits.preemption_bound.is_some_and(|most| node.preemptions >= most);
+        if (is_at_bound || scene.runnable().iter().nth(1).is_none())
+            && node.op.action.access != Access::Hint
+            && !self.waits.has_waited
+            && !self.tail.may_be_near(scene)
+        {
+            scene.lease(StepId::MAX, Cover::Reported);
+        }
+    }
+
+    /// Adds the node of a step that has begun under that lease.
+    #[inline(always)]
+    pub fn add_leased_node(&mut self, scene: Scene<'_>) {
+        let (Some(last), Some(op)) = (self.log.nodes.last(), scene.op(scene.current())) else {
+            return;
+        };
+        let (stretch, ages) = (last.stretch, self.log.ages.len());
+        let node = self.log.push(scene.current(), op, scene.now(), ages);
+        (node.yielder, node.stretch, node.preempts) = (None, stretch, true);
+        node.is_at_bound =
+            self.limits.preemption_bound.is_some_and(|most| node.preemptions >= most);
+        if self.stalls {
+            self.allow_stall(scene);
+        }
+    }
+
     /// Takes in the step of the last node.
-    #[inline(never)]
+    #[inline(always)]
     pub fn add_step(&mut self, scene: Scene<'_>, outcome: Outcome) {
         self.races.add_step(&mut self.log, scene, outcome);
         if self.limits.reduction {

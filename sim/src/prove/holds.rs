@@ -1,6 +1,7 @@
 //! When a step that was held back may be taken after all.
 
-use super::log::{Class, Fate, Index, Log, Node};
+use super::log::Log;
+use super::node::{Class, Fate, Index, Node};
 use crate::engine::{Access, Op, Scene, ThreadId, Until};
 
 /// The class of `op` if it has `access`.
@@ -75,7 +76,7 @@ impl Log {
         match *class {
             Class::Weak => {
                 since.any(|(_, node)| node.writes())
-                    || self.reads_ahead_of(postponed).next().is_some()
+                    || self.reads_ahead_of(scene, postponed).next().is_some()
             }
             _ if op.object.is_some_and(|it| held.turns_last_at(scene.value(it))) => true,
             class => since.any(|(_, node)| class.conflicts(node.class)),

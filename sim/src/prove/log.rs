@@ -1,181 +1,9 @@
 //! The current run, with the branches that are still to be taken from it.
 
 use super::Limits;
-use super::waits::{Mark, Spin};
-use crate::engine::{Access, Action, ObjectId, Op, Recycled, Scene, Site, StepId, ThreadId, Time};
-use crate::memory::Clock;
-use std::ops::Range;
-use std::panic::Location;
-
-/// A node's place in the log.
-pub type Index = usize;
-
-/// What became of the step that a node is about. The search tries these in order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fate {
-    Taken,
-    Stalled,
-    /// Held back until it can do something that it cannot do here.
-    Postponed,
-    /// Held back until another thread takes a step at one of the node's `rivals`.
-    Deferred,
-    /// Nobody took a step, and time passed.
-    TimePassed,
-}
-
-/// How a step relates to others on its object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Class {
-    /// To none.
-    Apart,
-    /// By what it reads from: a step on an atomic under weak memory.
-    Weak,
-    Read,
-    Commute,
-    Write,
-}
-
-impl Class {
-    pub fn conflicts(self, other: Self) -> bool {
-        self != other || self == Self::Write
-    }
-}
-
-/// A branch that a node may have.
-#[derive(Clone, Copy, Default)]
-pub struct Branch {
-    /// The limits allow it.
-    pub allowed: bool,
-    /// It is known to lead somewhere.
-    pub wanted: bool,
-}
-
-/// A point at which a thread was about to take a step.
-pub struct Node {
-    pub thread: ThreadId,
-    pub op: Op,
-    pub time: Time,
-    pub fate: Fate,
-    /// The writes that it has yet to use, as a part of `Log::ages`. It uses the first.
-    pub ages: Range<usize>,
-    pub stall: Branch,
-    pub postpone: Branch,
-    pub defer: Branch,
-    /// Whether holding the step back is a preemption.
-    pub preempts: bool,
-    /// How many preemptions came before.
-    pub preemptions: u32,
-    /// Whether the bound allows no more of them.
-    pub is_at_bound: bool,
-    /// The thread that has to give way here.
-    pub yielder: Option<ThreadId>,
-    /// The node at which its thread began this stretch of running.
-    pub stretch: Index,
-    /// Where the steps are that it is worth deferring this one for.
-    pub rivals: Vec<Site>,
-    /// Whether it has no branches, because it repeats a turn of a loop that only waits.
-    pub frozen: bool,
-    /// The latest node that held this same step back.
-    pub hold: Option<Index>,
-    /// How long `Log::ages` was before this node.
-    ages_before: usize,
-
-    // The rest is set once the step has been taken.
-    pub done: bool,
-    pub access: Access,
-    pub class: Class,
-    pub before: u64,
-    pub after: u64,
-    pub source: StepId,
-    /// Whether it is a store that only a SeqCst fence could tell from one with another of its `ages`.
-    pub fits_anywhere: bool,
-    /// The steps that it depends on, through program order and objects.
-    pub clock: Clock,
-    /// Its thread's step before it, and that thread's latest hint up to it.
-    pub previous: Option<Index>,
-    pub hinted: Option<Index>,
-    pub previous_on_object: Option<Index>,
-    /// The latest earlier step on its object of another class, or for `Weak` of another thread.
-    pub previous_unlike: Option<Index>,
-    /// The drops of last references that it follows, and whose races have not mattered so far.
-    pub last_drops: Vec<Index>,
-    pub spin: Spin,
-}
-
-impl Default for Node {
-    fn default() -> Self {
-        static NOTHING: Action = Action::new("", "", Access::Local);
-        Self {
-            thread: ThreadId::MAIN,
-            op: Op::new(&NOTHING, None, Location::caller()),
-            time: 0,
-            fate: Fate::Taken,
-            ages: 0..0,
-            stall: Branch::default(),
-            postpone: Branch::default(),
-            defer: Branch::default(),
-            preempts: false,
-            preemptions: 0,
-            is_at_bound: false,
-            yielder: None,
-            stretch: 0,
-            rivals: Vec::new(),
-            frozen: false,
-            hold: None,
-            ages_before: 0,
-            done: false,
-            access: Access::Local,
-            class: Class::Apart,
-            before: 0,
-            after: 0,
-            source: 0,
-            fits_anywhere: false,
-            clock: Clock::default(),
-            previous: None,
-            hinted: None,
-            previous_on_object: None,
-            previous_unlike: None,
-            last_drops: Vec::new(),
-            spin: Spin::default(),
-        }
-    }
-}
-
-impl Node {
-    pub fn holds_back(&self) -> bool {
-        matches!(self.fate, Fate::Postponed | Fate::Deferred)
-    }
-
-    /// Whether its step is the one that its thread has announced.
-    #[inline(always)]
-    pub fn is_announced(&self, scene: Scene<'_>) -> bool {
-        let is_same = |op: &Op| op.object == self.op.object && std::ptr::eq(op.site, self.op.site);
-        scene.op(self.thread).is_some_and(is_same)
-    }
-
-    pub fn writes(&self) -> bool {
-        matches!(self.access, Access::Store | Access::Update)
-    }
-
-    /// Asks for a branch in which the step waits until another thread has taken one at `rival`.
-    pub fn defer_until(&mut self, rival: Site) {
-        if self.defer.allowed && !self.rivals.iter().any(|&it| std::ptr::eq(it, rival)) {
-            self.defer.wanted = true;
-            self.rivals.push(rival);
-        }
-    }
-
-    fn next_fate(&self) -> Option<Fate> {
-        [
-            (Fate::Stalled, self.stall),
-            (Fate::Postponed, self.postpone),
-            (Fate::Deferred, self.defer),
-        ]
-        .into_iter()
-        .find(|(fate, branch)| *fate > self.fate && branch.allowed && branch.wanted)
-        .map(|(fate, _)| fate)
-    }
-}
+use super::node::{Class, Fate, Index, Node};
+use super::waits::Mark;
+use crate::engine::{Access, ObjectId, Op, Recycled, StepId, ThreadId, Time};
 
 /// An answer to [`Chooser::pick`](crate::engine::Chooser::pick).
 #[derive(Clone, Copy)]
@@ -192,6 +20,8 @@ pub struct Picked {
 #[derive(Default)]
 pub struct Lane {
     pub steps: Vec<Index>,
+    /// Those of them that are yields or spin hints.
+    pub hints: Vec<Index>,
     /// The latest node that held its announced step back.
     pub hold: Option<Index>,
     pub marks: Vec<Mark>,
@@ -247,14 +77,28 @@ impl Log {
         self.lanes[thread.index()].steps.last().map(|&index| &self.nodes[index])
     }
 
+    /// The hints of `thread` that come before the node `end`.
+    pub fn hints_before(&self, thread: ThreadId, end: Index) -> &[Index] {
+        let hints = &self.lanes[thread.index()].hints;
+        &hints[..hints.partition_point(|&hint| hint < end)]
+    }
+
+    pub fn latest_hint(&self, thread: ThreadId) -> Option<Index> {
+        self.lanes[thread.index()].hints.last().copied()
+    }
+
     pub fn node_of(&self, step: StepId) -> Option<Index> {
         self.taken.get((step as usize).checked_sub(1)?).copied()
+    }
+
+    pub fn steps(&self) -> StepId {
+        self.taken.len() as StepId
     }
 
     /// How many steps have been taken, but for one after which a pick has changed.
     pub fn settled_steps(&self) -> StepId {
         let has_changed = self.picks.last().is_some_and(|it| it.after == self.nodes.len());
-        (self.taken.len() as StepId).saturating_sub(has_changed.into())
+        self.steps().saturating_sub(has_changed.into())
     }
 
     pub fn preemptions(&self) -> u32 {
@@ -285,6 +129,9 @@ impl Log {
         node.done = true;
         let lane = &mut self.lanes[node.thread.index()];
         lane.steps.push(index);
+        if node.access == Access::Hint {
+            lane.hints.push(index);
+        }
         lane.hold = None;
         self.taken.push(index);
         if let Some(object) = node.op.object.filter(|_| node.class != Class::Apart) {
@@ -304,6 +151,9 @@ impl Log {
         lane.hold = node.hold;
         if std::mem::take(&mut node.done) {
             lane.steps.pop();
+            if node.access == Access::Hint {
+                lane.hints.pop();
+            }
             if node.spin.is_marked {
                 lane.marks.pop();
             }

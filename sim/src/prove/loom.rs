@@ -11,7 +11,7 @@
 //!
 //! - a compare-exchange that fails, if it is a read-modify-write of the older one,
 //! - a SeqCst load, if both are SeqCst,
-//! - a thread that had come across the older one before it yielded.
+//! - a thread that had come across the older one before it yielded, or had made the atomic with it.
 //!
 //! Such a read can still come first, so it races with the write, which is then postponed like any
 //! other step. That takes a preemption, as it does in loom. Were the stale read free, a retry loop
@@ -19,9 +19,10 @@
 //!
 //! **A notification wakes the thread that has waited longest.**
 
-use super::log::{Index, Log, Node};
+use super::log::Log;
+use super::node::{Index, Node};
 use super::races::hold_back;
-use crate::engine::{Access, Op, Scene, StepId, ThreadId};
+use crate::engine::{Access, Op, Scene, StepId, ThreadId, Use};
 use crate::memory::Candidate;
 use std::sync::atomic::Ordering::SeqCst;
 
@@ -55,7 +56,7 @@ impl Log {
     pub fn next_in_order(&self, scene: Scene<'_>, tried: &mut Option<Rank>) -> Option<ThreadId> {
         let (current, yielder) = (scene.current(), self.yielder(scene));
         let rank = |thread: ThreadId| {
-            let hinted = || self.latest_of(thread).filter(|_| self.like_loom)?.hinted;
+            let hinted = || self.latest_hint(thread).filter(|_| self.like_loom);
             match thread == current {
                 true => (if yielder.is_some() { Index::MAX } else { 0 }, thread),
                 false => (hinted().map_or(1, |hint| hint + 2), thread),
@@ -80,29 +81,34 @@ impl Log {
     pub fn would_starve(&self, index: Index, rival: ThreadId) -> bool {
         let Node { hold, yielder, is_at_bound, .. } = self.nodes[index];
         let Some(first) = self.holds(hold).last().filter(|_| self.like_loom) else { return false };
-        let yields =
-            |node: &&Node| node.done && node.thread == rival && node.access == Access::Hint;
-        let most = if yielder == Some(rival) || is_at_bound { FEW_TURNS } else { MOST_TURNS };
-        self.nodes[first..index].iter().filter(yields).count() >= most
+        let yields = self.hints_before(rival, index).len() - self.hints_before(rival, first).len();
+        yields >= if yielder == Some(rival) || is_at_bound { FEW_TURNS } else { MOST_TURNS }
     }
 
     /// Whether `op`, which `thread` has announced, cannot read `write`. If so, it races with what
     /// hides that.
-    pub fn rules_out(&mut self, thread: ThreadId, op: &Op, write: Candidate) -> bool {
-        let hider = (self.like_loom && write.age > 0).then(|| self.hider(thread, op, write.step));
+    pub fn rules_out(
+        &mut self,
+        scene: Scene<'_>,
+        thread: ThreadId,
+        op: &Op,
+        write: Candidate,
+    ) -> bool {
+        let hider =
+            (self.like_loom && write.age > 0).then(|| self.hider(scene, thread, op, write.step));
         hider.flatten().inspect(|&hider| self.race_with_hider(hider, thread, op)).is_some()
     }
 
     /// The first write that hides that of `source` from `op`, which `thread` has announced.
-    fn hider(&self, thread: ThreadId, op: &Op, source: StepId) -> Option<Index> {
-        let read = Read { thread, op, source, hinted: self.latest_of(thread)?.hinted };
+    fn hider(&self, scene: Scene<'_>, thread: ThreadId, op: &Op, source: StepId) -> Option<Index> {
+        let read = Read { thread, op, source, hinted: self.latest_hint(thread) };
         let older = self.node_of(source);
         let follows =
             |node: &Node| older.is_none_or(|it| node.clock.knows(self.nodes[it].clock.stamp()));
         let since = self.back_from(self.latest_on(op.object)).take_while(|it| Some(it.0) > older);
         let hides = |node: &Node| {
             let updates_it = node.access == Access::Update && node.source == source;
-            node.writes() && follows(node) && self.heeds(&read, &node.op, updates_it)
+            node.writes() && follows(node) && self.heeds(scene, &read, &node.op, updates_it)
         };
         since.filter(|(_, node)| hides(node)).last().map(|(index, _)| index)
     }
@@ -116,19 +122,25 @@ impl Log {
     }
 
     /// The reads since a write was `postponed` that it would have hidden their writes from.
-    pub fn reads_ahead_of(&self, postponed: Index) -> impl Iterator<Item = &Node> {
+    pub fn reads_ahead_of(
+        &self,
+        scene: Scene<'_>,
+        postponed: Index,
+    ) -> impl Iterator<Item = &Node> {
         let write = &self.nodes[postponed].op;
         let applies = self.like_loom && write.action.access != Access::Load;
         let since = self.back_from(self.latest_on(write.object).filter(|_| applies));
-        since.take_while(move |it| it.0 > postponed).map(|it| it.1).filter(move |node| {
-            let Node { thread, ref op, source, hinted, .. } = **node;
+        let heeds = move |&(index, node): &(Index, &Node)| {
+            let Node { thread, ref op, source, .. } = *node;
+            let hinted = self.hints_before(thread, index).last().copied();
             let read = Read { thread, op, source, hinted };
-            node.access == Access::Load && self.heeds(&read, write, write.request.reads())
-        })
+            node.access == Access::Load && self.heeds(scene, &read, write, write.request.reads())
+        };
+        since.take_while(move |it| it.0 > postponed).filter(heeds).map(|it| it.1)
     }
 
     /// Whether `read` cannot pass over the newer `write`, which perhaps `updates_it`.
-    fn heeds(&self, read: &Read<'_>, write: &Op, updates_it: bool) -> bool {
+    fn heeds(&self, scene: Scene<'_>, read: &Read<'_>, write: &Op, updates_it: bool) -> bool {
         let older = self.node_of(read.source);
         let is_seq_cst = || older.is_some_and(|it| self.nodes[it].op.request.order == SeqCst);
         let came_across = |(index, node): (Index, &Node)| {
@@ -137,9 +149,15 @@ impl Log {
                 && Some(index) < read.hinted
                 && (has_read || Some(index) == older)
         };
+        let has_made =
+            |made: Use| made.thread == read.thread && self.node_of(made.step) < read.hinted;
+        let has_seen = || {
+            self.back_from(self.latest_on(read.op.object)).any(came_across)
+                || (older.is_none()
+                    && read.op.object.and_then(|it| scene.making(it)).is_some_and(has_made))
+        };
         (updates_it && read.op.action.access == Access::Update)
             || (read.op.request.failure == SeqCst && write.request.order == SeqCst && is_seq_cst())
-            || (read.hinted.is_some()
-                && self.back_from(self.latest_on(read.op.object)).any(came_across))
+            || (read.hinted.is_some() && has_seen())
     }
 }

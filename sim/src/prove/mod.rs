@@ -21,6 +21,7 @@ mod frontier;
 mod holds;
 mod log;
 mod loom;
+mod node;
 mod races;
 mod reads;
 mod tail;

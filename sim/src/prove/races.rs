@@ -6,7 +6,8 @@
 //! `b` was blocked in between. Otherwise it takes a stall to swap them.
 
 use super::holds::{class_of, is_last_reference};
-use super::log::{Class, Index, Log, Node};
+use super::log::Log;
+use super::node::{Class, Index, Node};
 use crate::engine::{Access, Hold, NEVER, Op, Outcome, Scene, ThreadId, ThreadSet, Time, Until};
 use crate::memory::Clock;
 
@@ -50,12 +51,10 @@ impl Races {
         let source = log.node_of(outcome.source).filter(|_| is_ordered_by_source);
 
         let latest = log.lanes[thread.index()].steps.last().copied();
-        let mut hinted = None;
         match latest.map(|it| &log.nodes[it]) {
             Some(latest) => {
                 self.clock.copy_from(&latest.clock);
                 self.clock.tick();
-                hinted = latest.hinted;
             }
             None => self.clock.start(thread, None),
         }
@@ -94,8 +93,6 @@ impl Races {
         let node = &mut log.nodes[index];
         (node.access, node.class) = (outcome.access, class);
         (node.before, node.after, node.source) = (outcome.before, outcome.after, outcome.source);
-        node.previous = latest;
-        node.hinted = if outcome.access == Access::Hint { Some(index) } else { hinted };
         (node.previous_on_object, node.previous_unlike) = (previous, previous_unlike);
         node.clock.copy_from(&self.clock);
     }
@@ -139,14 +136,14 @@ impl Races {
     ) {
         let index = log.nodes.len() - 1;
         let mut drops = std::mem::take(&mut log.nodes[index].last_drops);
-        drops.extend(latest.iter().flat_map(|&it| &log.nodes[it].last_drops));
+        drops.extend_from_slice(latest.map_or(&[], |it| &log.nodes[it].last_drops));
         let joined = previous.filter(|&it| log.nodes[it].access == Access::Exit);
         let is_inert =
             joined.is_some() || matches!(outcome.access, Access::CountDown | Access::Exit);
         if outcome.follows_cell || !is_inert {
             self.settle_last_drops(log, &mut drops);
         }
-        drops.extend(joined.iter().flat_map(|&it| &log.nodes[it].last_drops));
+        drops.extend_from_slice(joined.map_or(&[], |it| &log.nodes[it].last_drops));
         if outcome.access == Access::CountDown && is_last_reference(outcome.before) {
             drops.push(index);
         }
@@ -195,10 +192,9 @@ fn open_branches(log: &mut Log, scene: Scene<'_>, later: &Later<'_>, found: &mut
 pub fn hold_back(log: &mut Log, index: Index, thread: ThreadId, rival: &Op) {
     log.nodes[index].postpone.wanted |= !log.would_starve(index, thread);
     let stretch = log.nodes[index].stretch;
-    if log.would_starve(stretch, thread) {
-        return;
+    if !log.would_starve(stretch, thread) {
+        log.nodes[stretch].defer_until(rival.site);
     }
-    log.nodes[stretch].defer_until(rival.site);
 }
 
 /// A thread that blocks is switched out for free. So under a bound it is worth holding back the
@@ -210,12 +206,13 @@ fn want_blocking(log: &mut Log, later: &Later<'_>) {
     let rivals = conflicts(log, later.previous, later.class).take_while(|it| is_open(it.1));
     let openers = rivals.filter(|&(index, node)| index < arrival && !could_precede(later, node));
     for index in Vec::from_iter(openers.map(|it| it.0)) {
-        let Node { op, access, stretch, previous_on_object, .. } = log.nodes[index];
+        let Node { op, access, stretch, previous_on_object, before, after, .. } = log.nodes[index];
         if previous_on_object.is_none_or(|previous| previous < stretch) {
             log.nodes[stretch].defer_until(site);
         }
         // A thread's end is a free switch by itself, and loom never switches before an unlock.
-        if access != Access::Exit && !(log.like_loom && op.action.hold == Hold::Frees) {
+        let is_free = access == Access::Exit || (log.like_loom && op.action.hold == Hold::Frees);
+        if !is_free && later.op.action.until.heeds(before ^ after) {
             log.nodes[index].defer_until(site);
         }
     }
@@ -316,7 +313,9 @@ fn find_missed_reads(log: &Log, scene: Scene<'_>, later: &Later<'_>, found: &mut
             log.postponement(later.hold, index).is_none_or(|postponed| {
                 let mut between = log.back_from(next).take_while(|it| it.0 > postponed);
                 between.any(|(_, node)| node.writes())
-                    || log.reads_ahead_of(postponed).any(|it| !it.clock.knows(node.clock.stamp()))
+                    || log
+                        .reads_ahead_of(scene, postponed)
+                        .any(|it| !it.clock.knows(node.clock.stamp()))
             })
         };
         if node.access != Access::Store && writes_without_it && is_free() {

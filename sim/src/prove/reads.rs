@@ -54,7 +54,7 @@ impl Log {
             };
             let is_needless = !op.request.writes_over(write.value)
                 && ((is_free && writes[oldest..].iter().any(stands_in))
-                    || self.rules_out(thread, op, write));
+                    || self.rules_out(scene, thread, op, write));
             if !is_needless {
                 oldest -= 1;
                 writes[oldest] = write;

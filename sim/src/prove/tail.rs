@@ -4,7 +4,8 @@
 //! The first tail is logged, to see whether it has one. If a later one turns out to, that run is done
 //! again, and all tails are logged from then on.
 
-use super::log::{Index, Log};
+use super::log::Log;
+use super::node::Index;
 use crate::engine::Scene;
 
 pub struct Tail {
@@ -26,6 +27,12 @@ impl Tail {
 
     pub fn distrust(&mut self) {
         self.skips = Some(false);
+    }
+
+    /// Whether each step is to be [looked at](Self::is_skipped).
+    #[inline]
+    pub fn may_be_near(&self, scene: Scene<'_>) -> bool {
+        scene.alive() == 1 && self.skips != Some(false)
     }
 
     /// Whether the run has come to its tail, and is to be left there.

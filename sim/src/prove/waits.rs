@@ -6,7 +6,8 @@
 //! after one turn, until there is *news*: an object of the loop holds something else than it left
 //! there. If nobody else can run, it goes on under the default schedule, which finds livelocks.
 
-use super::log::{Class, Index, Log, Node};
+use super::log::Log;
+use super::node::{Class, Index};
 use crate::engine::{Access, Op, Scene, ThreadId, scramble};
 use crate::engine::{Hold, Kind, ObjectId};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -122,7 +123,8 @@ impl Waits {
     }
 
     fn standing(&self, log: &Log, scene: Scene<'_>, thread: ThreadId) -> Option<Waiting> {
-        let wait = self.wait(log, log.latest_of(thread)?, scene.op(thread)?)?;
+        let (spin, op) = (&log.latest_of(thread)?.spin, scene.op(thread)?);
+        let wait = self.wait(log, thread, spin, op)?;
         let marks = &log.lanes[thread.index()].marks;
         let (turn, place) =
             (&marks[marks.len() - wait.period..], (marks.len() - wait.start) % wait.period);
@@ -143,10 +145,9 @@ impl Waits {
         })
     }
 
-    /// The wait that `op` belongs to, if it is the next step after `last`.
+    /// The wait that `op` belongs to, after the latest marked step, which left `spin`.
     #[inline]
-    fn wait(&self, log: &Log, last: &Node, op: &Op) -> Option<Wait> {
-        let Node { thread, hinted, ref spin, .. } = *last;
+    fn wait(&self, log: &Log, thread: ThreadId, spin: &Spin, op: &Op) -> Option<Wait> {
         if spin.wait.is_none() && self.known.is_empty() {
             return None;
         }
@@ -156,7 +157,8 @@ impl Waits {
             (period <= marks.len()).then_some(Wait { start: marks.len(), period })
         };
         let wait = spin.wait.or_else(begins)?;
-        let is_next = marks[marks.len() - wait.period].key == key(log, thread, hinted, op);
+        let is_next =
+            marks[marks.len() - wait.period].key == key(log, thread, log.latest_hint(thread), op);
         (is_next && Self::is_marked(spin, op)).then_some(wait)
     }
 
@@ -194,16 +196,17 @@ impl Waits {
     fn mark(&mut self, log: &mut Log, index: Index, fresh: Index) -> Option<Index> {
         let node = &log.nodes[index];
         let (thread, op, is_hint) = (node.thread, &node.op, node.access == Access::Hint);
-        let previous = node.previous.map(|it| &log.nodes[it]);
+        let steps = &log.lanes[thread.index()].steps;
+        let previous = steps[..steps.partition_point(|&it| it < index)].last();
         let first = Spin { history: thread.0.into(), ..Spin::default() };
-        let last = previous.map_or(first, |previous| previous.spin);
+        let last = previous.map_or(first, |&it| log.nodes[it].spin);
         let mut spin = Spin { is_marked: Self::is_marked(&last, op), ..last };
         spin.hints_in_row = if is_hint { last.hints_in_row + 1 } else { 0 };
         if spin.is_marked {
-            let key = key(log, thread, previous.and_then(|it| it.hinted), op);
+            let key = key(log, thread, log.hints_before(thread, index).last().copied(), op);
             let version = node.previous_on_object.map_or(0, |it| log.nodes[it].spin.version);
             let found = if node.access == Access::Store { node.after } else { node.before };
-            let wait = previous.and_then(|previous| self.wait(log, previous, op));
+            let wait = self.wait(log, thread, &last, op);
             let mut mark = Mark {
                 key,
                 node: index,

@@ -1,5 +1,6 @@
 //! The names of places, steps, threads and objects.
 
+use std::num::NonZero;
 use std::panic::Location;
 
 /// A place in the source of the program under test.
@@ -31,32 +32,37 @@ pub enum Kind {
 
 /// Objects are numbered in the order of first use. Unless the rules are exact, numbers are reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ObjectId(u32);
+pub struct ObjectId(NonZero<u32>);
 
 impl ObjectId {
     #[inline(always)]
     pub fn new(kind: Kind, slot: u32) -> Self {
-        Self(slot * 4 + kind as u32)
+        Self::from_index(slot * 4 + kind as u32)
     }
 
     #[inline(always)]
     pub fn from_index(index: u32) -> Self {
-        Self(index)
+        Self(NonZero::<u32>::MIN.saturating_add(index))
     }
 
     /// A small number that no other live object has.
     #[inline(always)]
     pub fn index(self) -> usize {
-        self.0 as usize
+        self.0.get() as usize - 1
     }
 
+    #[inline(always)]
     pub fn kind(self) -> Kind {
-        [Kind::Atomic, Kind::Gate, Kind::Cell, Kind::Cell][self.index() % 4]
+        match self.index() % 4 {
+            0 => Kind::Atomic,
+            1 => Kind::Gate,
+            _ => Kind::Cell,
+        }
     }
 
     /// The index among objects of its kind.
     #[inline(always)]
     pub fn slot(self) -> usize {
-        self.index() / 4
+        self.0.get() as usize / 4
     }
 }

@@ -3,45 +3,61 @@ use std::ops::{Deref, DerefMut};
 /// A vector that keeps its removed elements, so that later runs reuse what they allocated.
 pub struct Recycled<T> {
     items: Vec<T>,
-    len: usize,
+    /// How many elements there are, with those in the spare capacity of `items`.
+    made: usize,
 }
 
 impl<T: Default> Recycled<T> {
     /// Appends an element, which holds whatever its last use left in it.
     #[inline(always)]
     pub fn grow(&mut self) -> &mut T {
-        if self.len == self.items.len() {
+        let index = self.items.len();
+        if index < self.made {
+            // SAFETY: the first `made` elements are initialised.
+            unsafe { self.items.set_len(index + 1) };
+        } else {
             self.allocate();
         }
-        self.len += 1;
-        &mut self.items[self.len - 1]
+        &mut self.items[index]
     }
 
     /// The element at `index`, which may be one past the end.
     #[inline(always)]
     pub fn at_or_next(&mut self, index: usize) -> &mut T {
-        if index < self.len { &mut self[index] } else { self.grow() }
+        if index < self.len() { &mut self[index] } else { self.grow() }
     }
 
+    /// The spare capacity holds no element now, so the vector may move.
     #[cold]
     fn allocate(&mut self) {
         self.items.push(T::default());
+        self.made = self.items.len();
     }
 }
 
 impl<T> Recycled<T> {
+    #[inline(always)]
     pub fn truncate(&mut self, len: usize) {
-        self.len = self.len.min(len);
+        // SAFETY: the vector does not grow, and `drop` frees what is cut off.
+        unsafe { self.items.set_len(self.items.len().min(len)) };
     }
 
+    #[inline(always)]
     pub fn clear(&mut self) {
-        self.len = 0;
+        self.truncate(0);
+    }
+}
+
+impl<T> Drop for Recycled<T> {
+    fn drop(&mut self) {
+        // SAFETY: as in `grow`.
+        unsafe { self.items.set_len(self.made) };
     }
 }
 
 impl<T> Default for Recycled<T> {
     fn default() -> Self {
-        Self { items: Vec::new(), len: 0 }
+        Self { items: Vec::new(), made: 0 }
     }
 }
 
@@ -50,15 +66,13 @@ impl<T> Deref for Recycled<T> {
 
     #[inline(always)]
     fn deref(&self) -> &[T] {
-        // SAFETY: `grow` alone raises `len`, never past `items.len()`, and `items` never shrinks.
-        unsafe { self.items.get_unchecked(..self.len) }
+        &self.items
     }
 }
 
 impl<T> DerefMut for Recycled<T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [T] {
-        // SAFETY: as in `deref`.
-        unsafe { self.items.get_unchecked_mut(..self.len) }
+        &mut self.items
     }
 }

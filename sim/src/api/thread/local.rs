@@ -214,10 +214,13 @@ fn find(run: Run, key: usize) -> Option<Result<Rc<dyn Any>, AccessError>> {
 }
 
 fn insert(run: Run, key: usize, value: Rc<dyn Any>, needs_drop: bool) -> Rc<dyn Any> {
-    let slot = || Slot { key, value: Some(value.clone()), needs_drop };
-    if run.with_local(|locals: &Locals| Some(locals.slots.borrow_mut().push(slot()))).is_none() {
-        run.replace_local(Some(Rc::new(Locals { name: None, slots: vec![slot()].into() })));
+    if run.with_local(|_: &Locals| Some(())).is_none() {
+        run.replace_local(Some(Rc::<Locals>::default()));
     }
+    run.with_local(|locals: &Locals| {
+        locals.slots.borrow_mut().push(Slot { key, value: Some(value.clone()), needs_drop });
+        Some(())
+    });
     value
 }
 

@@ -128,3 +128,24 @@ fn loops_that_yield_to_each_other_do_not_starve_the_thread_that_they_wait_for() 
     assert_eq!(outcomes(bounded(1), body), [[0, 1], [1, 1]]);
     assert_eq!(outcomes(loom::model, body), [[0, 1], [1, 1]]);
 }
+
+#[test]
+fn a_yield_hides_the_first_value_from_the_thread_that_made_the_atomic() {
+    fn read_after_yield([x]: &[AtomicUsize; 1]) -> usize {
+        yield_now();
+        x.load(Relaxed)
+    }
+    let by_maker = outcomes(bounded(0), || {
+        let x = atomics();
+        share(&x, |[x]| x.store(1, Relaxed));
+        read_after_yield(&x)
+    });
+    assert_eq!(by_maker, [1]);
+    let by_another = outcomes(bounded(0), || {
+        let x = atomics();
+        let reader = share(&x, read_after_yield);
+        x[0].store(1, Relaxed);
+        reader.join().unwrap()
+    });
+    assert_eq!(by_another, [0, 1]);
+}

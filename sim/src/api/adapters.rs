@@ -5,6 +5,7 @@ use super::{expect_run_of, run_of};
 use crate::engine::{Access, Action, GateRef, NEVER, Object, Run, Side, Until};
 use std::any::Any;
 use std::panic::Location;
+use std::rc::Rc;
 use std::sync::atomic::Ordering::AcqRel;
 
 /// The number of the current thread in its run, from 0, or `None` outside a run.
@@ -16,6 +17,21 @@ pub fn current_thread() -> Option<usize> {
 /// The number of `thread`, if it is of the current run.
 pub fn thread_number(thread: ThreadId) -> Option<usize> {
     thread.in_this_run().map(|(_, thread)| thread.index())
+}
+
+/// Whether there is a current run, and it has not failed.
+pub fn is_live() -> bool {
+    Run::current().is_some_and(|run| !run.has_failed())
+}
+
+/// The current run's one value of type `T`, made on first use and dropped after the run.
+///
+/// # Panics
+///
+/// Outside a run.
+#[track_caller]
+pub fn shared<T: Any + Default>() -> Rc<T> {
+    Run::current().expect("a run's values are used in that run").shared()
 }
 
 /// How many steps the current run has taken, or 0 outside a run.

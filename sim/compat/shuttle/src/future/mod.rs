@@ -28,7 +28,7 @@ pub fn block_on<F: Future>(future: F) -> F::Output {
 /// Lets other tasks run.
 pub async fn yield_now() {
     let mut has_yielded = false;
-    std::future::poll_fn(|context| {
+    std::future::poll_fn(move |context| {
         if std::mem::replace(&mut has_yielded, true) {
             return Poll::Ready(());
         }

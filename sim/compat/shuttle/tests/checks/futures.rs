@@ -122,3 +122,9 @@ fn a_poll_never_sees_another_task_dropped_by_the_end_of_the_run() {
         search(Box::new(|| leave_two_tasks(|it| (0..3).for_each(|_| it.send(()).unwrap()))));
     }
 }
+
+#[test]
+fn a_yield_can_be_awaited_under_catch_unwind() {
+    fn is_unwind_safe(_: impl std::panic::UnwindSafe) {}
+    is_unwind_safe(yield_now());
+}

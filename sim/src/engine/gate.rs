@@ -377,8 +377,11 @@ impl Gate<'_> {
         let changed_by = gate.last_change.1;
         if changed {
             // Steps that commute leave the same mark in any order.
-            let earlier = if action.access.commutes() { changed_by } else { 0 };
-            gate.last_change = (world.steps, earlier.wrapping_add(scramble(stamp.bits())));
+            let mark = match action.access.commutes() {
+                true => changed_by.wrapping_add(scramble(stamp.bits())),
+                false => stamp.bits(),
+            };
+            gate.last_change = (world.steps, mark);
         }
         // Who frees a lock follows from who took it.
         if !action.access.commutes() && action.hold != Hold::Frees {

@@ -90,14 +90,14 @@ impl Objects {
 
     #[inline(always)]
     pub fn identity(&self, id: ObjectId) -> u64 {
-        self.serial << ID_BITS | id.index() as u64
+        self.serial << ID_BITS | u64::from(id.bits())
     }
 
     /// The id in `identity`, if this run gave it out.
     #[inline(always)]
     pub fn own(&self, identity: u64) -> Option<ObjectId> {
-        (identity >> ID_BITS == self.serial)
-            .then_some(ObjectId::from_index(identity as u32 % (1 << ID_BITS)))
+        ObjectId::from_bits(identity as u32 % (1 << ID_BITS))
+            .filter(|_| identity >> ID_BITS == self.serial)
     }
 
     /// The id of `object`, if this run has used it.

@@ -150,7 +150,7 @@ impl World {
     /// Notes a use on the tape, and returns whether the latest run has checked it.
     #[inline(always)]
     fn is_known_use(&mut self, object: ObjectId, writes: bool) -> bool {
-        self.tape.note((object.index() as u64) << 1 | u64::from(writes));
+        self.tape.note(u64::from(object.bits()) << 1 | u64::from(writes));
         self.memory.is_catching_up()
     }
 

@@ -37,12 +37,17 @@ pub struct ObjectId(NonZero<u32>);
 impl ObjectId {
     #[inline(always)]
     pub fn new(kind: Kind, slot: u32) -> Self {
-        Self::from_index(slot * 4 + kind as u32)
+        Self(NonZero::<u32>::MIN.saturating_add(slot * 4 + kind as u32))
     }
 
     #[inline(always)]
-    pub fn from_index(index: u32) -> Self {
-        Self(NonZero::<u32>::MIN.saturating_add(index))
+    pub fn from_bits(bits: u32) -> Option<Self> {
+        NonZero::new(bits).map(Self)
+    }
+
+    #[inline(always)]
+    pub fn bits(self) -> u32 {
+        self.0.get()
     }
 
     /// A small number that no other live object has.

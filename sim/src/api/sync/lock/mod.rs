@@ -143,6 +143,7 @@ impl Held<'_> {
     }
 
     /// The data may be about to change, so a loop that gets here is not a livelock.
+    #[inline]
     fn note_change(&self) {
         if let Some(run) = self.gate.and(Run::current()) {
             run.progress();

@@ -4,7 +4,7 @@ use super::fiber::{Fiber, Fibers};
 use super::run::WORLD;
 use super::unwinding::Levers;
 use super::world::{Body, World};
-use super::{Cause, Chooser, Decision, Event, Pulse, Rules, Site, StepId, ThreadId};
+use super::{Cause, Chooser, Decision, Derailment, Event, Pulse, Rules, Site, StepId, ThreadId};
 use super::{Verdict, panics};
 use std::cell::RefCell;
 use std::panic::Location;
@@ -96,10 +96,10 @@ impl Engine {
         self.world.get_mut().inherits_data
     }
 
-    /// Whether the latest run did not repeat the steps that its chooser said it would. Unless it
-    /// failed, it showed nothing.
-    pub fn was_derailed(&mut self) -> bool {
-        self.world.get_mut().tape.is_derailed
+    /// How the latest run differed from the one that its chooser said it would repeat. Unless it
+    /// failed, such a run shows nothing.
+    pub fn derailment(&mut self) -> Option<Derailment> {
+        self.world.get_mut().tape.derailment
     }
 
     /// The labels that the latest run reached.

@@ -52,6 +52,7 @@ pub use recorder::Nameable;
 pub use rules::{EXACT_STEPS, Fault, Rules};
 pub use run::Run;
 pub use schedule::{Decision, Position, Question, Replay, Schedule};
+pub use tape::Derailment;
 pub use thread_set::ThreadSet;
 pub use verdict::{Cause, Panic, Pending, Verdict};
 pub use world::scramble;

@@ -113,7 +113,7 @@ impl Objects {
     }
 
     #[inline(always)]
-    fn allocate(&mut self, kind: Kind) -> ObjectId {
+    pub fn allocate(&mut self, kind: Kind) -> ObjectId {
         self.free[kind as usize].pop().unwrap_or_else(|| {
             let count = &mut self.counts[kind as usize];
             assert!(*count < 1 << (ID_BITS - 2), "a run can hold 16 million objects of a kind");

@@ -70,17 +70,16 @@ impl Run {
     /// Tracks `block`, which has just come from the global allocator with `layout`.
     pub fn allocated(self, block: NonNull<u8>, layout: Layout, site: Site) {
         self.with(|world| {
-            world.derail();
-            let using = world.begin_use("allocate", site);
-            world.memory.allocated(block, layout, using);
+            let using = world.begin_block_use("allocate", site);
+            world.memory.allocated(block, layout, using, world.objects.allocate(Kind::Cell));
         });
     }
 
     /// Checks a plain use of the tracked block around `address`, if there is one.
     pub fn touch(self, address: usize, site: Site) {
         self.check(|world| {
-            let using = world.begin_use("use", site);
-            world.memory.touch(address, using)
+            let using = world.begin_block_use("use", site);
+            if world.memory.is_catching_up() { Ok(()) } else { world.memory.touch(address, using) }
         });
     }
 
@@ -89,8 +88,9 @@ impl Run {
     pub fn freed(self, block: NonNull<u8>, site: Site) -> bool {
         let mut is_tracked = true;
         self.check(|world| {
-            let using = world.begin_use("free", site);
-            is_tracked = world.memory.freed(block, using)?;
+            let using = world.begin_block_use("free", site);
+            is_tracked =
+                world.memory.freed(block, using)?.map(|it| world.free_object(it)).is_some();
             Ok(())
         });
         is_tracked
@@ -140,11 +140,19 @@ impl World {
     /// Begins a use of plain data, which is not a step but has a place in its thread's history.
     #[inline(always)]
     fn begin_use(&mut self, verb: &'static str, site: Site) -> Use {
-        if !self.memory.is_catching_up() {
-            self.memory.tick(self.current);
-        }
+        self.memory.tick(self.current);
         self.threads[self.current.index()].used_cell = true;
         self.current_use(verb, site)
+    }
+
+    /// The same for a use of an allocation, which goes by its address even while catching up.
+    #[inline(always)]
+    fn begin_block_use(&mut self, verb: &'static str, site: Site) -> Use {
+        self.tape.note(std::ptr::from_ref(site).addr() as u64 ^ verb.len() as u64);
+        match self.memory.is_catching_up() {
+            true => self.current_use(verb, site),
+            false => self.begin_use(verb, site),
+        }
     }
 
     /// Notes a use on the tape, and returns whether the latest run has checked it.

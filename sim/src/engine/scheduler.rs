@@ -140,7 +140,8 @@ impl World {
             self.pass_cue();
         }
         self.count_step(site);
-        match address.filter(|_| self.memory.has_blocks()).map(|it| self.touch_object(it)) {
+        let is_checked = self.memory.has_blocks() && !self.memory.is_catching_up();
+        match address.filter(|_| is_checked).map(|it| self.touch_object(it)) {
             None | Some(Turn::Go) if interrupted && self.accepts_interruption() => Turn::Unwind,
             turn => turn.unwrap_or(Turn::Go),
         }

@@ -27,11 +27,20 @@ pub(super) struct Tape {
     fingerprint: u64,
     /// Whether anything has come between the latest step and the next.
     pub has_paused: bool,
-    pub is_derailed: bool,
+    pub derailment: Option<Derailment>,
     pub gates: Trail<GateOrder>,
     /// What threads knew when they sent something, and how many of those this run has come to.
     messages: Trail<Clock>,
     sent: usize,
+}
+
+/// How a run failed to repeat the one before.
+#[derive(Clone, Copy)]
+pub enum Derailment {
+    /// It did not take this step, at this place, again.
+    Step { step: usize, expected: Site },
+    /// It differed between its steps.
+    Data,
 }
 
 #[derive(Clone, Copy)]
@@ -125,7 +134,7 @@ impl World {
         let most = repeats.filter(|_| self.memory.keeps_past()).map_or(0, |it| it.min(last));
         while tape.checkpoints.pop_if(|it| it.steps > most).is_some() {}
         let kept = tape.checkpoints.last().map_or(0, |it| it.steps);
-        (tape.fingerprint, tape.passed, tape.sent, tape.is_derailed) = (0, 0, 0, false);
+        (tape.fingerprint, tape.passed, tape.sent, tape.derailment) = (0, 0, 0, None);
         tape.cues.truncate(kept as usize);
         if kept > 0 {
             tape.gates.undo(kept, |slot, it| self.gates[slot].order.copy_from(it));
@@ -165,7 +174,7 @@ impl World {
     fn restore_checkpoint(&mut self) {
         let saved = *self.tape.seek(self.steps);
         if (saved.steps, saved.fingerprint) != (self.steps, self.tape.fingerprint) {
-            return self.derail();
+            return self.derail_before_step();
         }
         let thread = &mut self.threads[self.current.index()];
         (thread.announced, thread.pace) = (saved.announced, saved.pace);
@@ -185,7 +194,7 @@ impl World {
         if self.memory.is_catching_up() {
             let cue = &tape.cues[steps];
             if !(cue.thread == self.current && cue.is_for(&thread.op)) {
-                self.derail();
+                self.derail_before_step();
             }
             return;
         }
@@ -205,7 +214,23 @@ impl World {
             self.memory.give_up_catching_up();
             self.schedule.truncate(self.tape.seek(self.steps).decisions);
             self.tape.cues.clear();
-            (self.tape.is_derailed, self.rules.race_check, self.chooser) = (true, false, None);
+            self.tape.derailment = Some(Derailment::Data);
+            (self.rules.race_check, self.chooser) = (false, None);
+        }
+    }
+
+    /// The same, and notes whether the step that comes next has been announced as it was before.
+    #[cold]
+    fn derail_before_step(&mut self) {
+        let is_missing = |cue: &&Cue| {
+            let thread = self.threads.get(cue.thread.index());
+            thread.is_none_or(|thread| thread.ended || !cue.is_for(&thread.op))
+        };
+        let missing = self.tape.cues.get(self.steps as usize).filter(is_missing).copied();
+        self.derail();
+        if let Some(Cue { site, .. }) = missing {
+            let step = self.steps as usize + 1;
+            self.tape.derailment = Some(Derailment::Step { step, expected: site });
         }
     }
 

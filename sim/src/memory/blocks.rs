@@ -1,8 +1,7 @@
 //! Tracked allocations. Making and freeing one count as writes to it, and every use as a read.
 
 use super::Memory;
-use super::cell::Cell;
-use crate::terms::{Leak, Race, RaceKind, Use};
+use crate::terms::{Leak, ObjectId, Race, RaceKind, Use};
 use std::alloc::Layout;
 use std::collections::{BTreeMap, VecDeque};
 use std::ptr::NonNull;
@@ -17,7 +16,8 @@ struct Block {
     layout: Layout,
     made: Use,
     freed: Option<Use>,
-    uses: Cell,
+    /// The cell that stands for it until it is freed.
+    cell: ObjectId,
 }
 
 #[derive(Default)]
@@ -44,13 +44,13 @@ fn after_free(freed: Use, later: Use) -> Box<Race> {
 }
 
 impl Memory {
-    pub fn allocated(&mut self, start: NonNull<u8>, layout: Layout, made: Use) {
-        // Blocks go by their addresses, which another run does not share.
-        self.past.is_kept = false;
-        let mut uses = Cell::default();
-        // Nothing can race with the first use.
-        let _ = uses.access(self.clock(made.thread), made, true);
-        let block = Block { start, layout, made, freed: None, uses };
+    pub fn allocated(&mut self, start: NonNull<u8>, layout: Layout, made: Use, cell: ObjectId) {
+        self.create_cell(cell.slot());
+        if !self.is_catching_up() {
+            // Nothing can race with the first use.
+            let _ = self.use_cell(cell.slot(), made, true);
+        }
+        let block = Block { start, layout, made, freed: None, cell };
         self.blocks.by_address.insert(start.addr().get(), block);
     }
 
@@ -66,31 +66,32 @@ impl Memory {
     }
 
     fn touch_block(&mut self, address: usize, using: Use) -> Result<(), Box<Race>> {
-        let nearest = self.blocks.by_address.range_mut(..=address).next_back();
+        let nearest = self.blocks.by_address.range(..=address).next_back();
         match nearest.filter(|(start, block)| address - **start < block.layout.size()) {
             None => Ok(()),
             Some((_, Block { freed: Some(freed), .. })) => Err(after_free(*freed, using)),
-            Some((_, block)) => {
-                block.uses.access(&self.views[using.thread.index()].clock, using, false)
-            }
+            Some((_, block)) => self.use_cell(block.cell.slot(), using, false),
         }
     }
 
-    /// Takes over the block at `start`, and returns whether it is a tracked one.
-    pub fn freed(&mut self, start: NonNull<u8>, using: Use) -> Result<bool, Box<Race>> {
+    /// Takes over the block at `start`, and returns its cell if it is a tracked one.
+    pub fn freed(&mut self, start: NonNull<u8>, using: Use) -> Result<Option<ObjectId>, Box<Race>> {
         let blocks = &mut self.blocks;
-        let Some(block) = blocks.by_address.get_mut(&start.addr().get()) else { return Ok(false) };
+        let Some(block) = blocks.by_address.get_mut(&start.addr().get()) else { return Ok(None) };
         if let Some(freed) = block.freed {
             return Err(after_free(freed, using));
         }
         block.freed = Some(using);
-        let verdict = block.uses.check(&self.views[using.thread.index()].clock, using, true);
+        let cell = block.cell;
         blocks.quarantined += block.layout.size().max(SMALLEST);
         blocks.quarantine.push_back(start.addr().get());
         while blocks.quarantined > QUARANTINE && blocks.quarantine.len() > 1 {
             blocks.release_oldest();
         }
-        verdict.map(|()| true)
+        if !self.is_catching_up() {
+            self.cells[cell.slot()].check(self.clock(using.thread), using, true)?;
+        }
+        Ok(Some(cell))
     }
 
     #[inline]

@@ -78,10 +78,6 @@ impl<'a> Explorer<'a> {
         self.waits.has_waited
     }
 
-    pub fn has_strayed(&self) -> bool {
-        matches!(self.ending, Ending::Strayed { .. })
-    }
-
     pub fn ending(&mut self) -> Ending {
         if self.is_following() && (self.cursor < self.len() || self.picks < self.log.picks.len()) {
             self.stray();
@@ -103,7 +99,8 @@ impl<'a> Explorer<'a> {
             }
             _ => self.log.backtrack(),
         };
-        self.begin_run(if self.has_strayed() { 0 } else { self.log.settled_steps() });
+        let has_strayed = matches!(self.ending, Ending::Strayed { .. });
+        self.begin_run(if has_strayed { 0 } else { self.log.settled_steps() });
         is_left
     }
 
@@ -195,7 +192,7 @@ impl Chooser for Explorer<'_> {
     }
 
     fn repeats(&self) -> Option<StepId> {
-        Some(self.repeats)
+        self.limits.catches_up.then_some(self.repeats)
     }
 
     fn stall(&mut self, _: Scene<'_>, _: ThreadId) -> bool {

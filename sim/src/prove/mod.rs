@@ -27,7 +27,7 @@ mod reads;
 mod tail;
 mod waits;
 
-use crate::engine::{Cause, Engine, Rules, Site, Verdict};
+use crate::engine::{Cause, Derailment, Engine, Rules, Site, Verdict};
 use explorer::{Ending, Explorer};
 use std::time::{Duration, Instant};
 
@@ -45,6 +45,8 @@ pub struct Limits {
     pub like_loom: bool,
     /// Off, a run that strays from its schedule is passed over.
     pub strict_replay: bool,
+    /// Off, each run works out all of its steps afresh.
+    pub catches_up: bool,
 }
 
 /// A search that has covered all that its limits allow.
@@ -92,9 +94,15 @@ pub fn explore(
         if let Verdict::Failed(cause) = verdict {
             return Err(Stop::Failed(cause));
         }
-        if engine.was_derailed() && !(limits.strict_replay && explorer.has_strayed()) {
-            explorer.prepare_same_run();
-            continue;
+        match engine.derailment() {
+            Some(Derailment::Step { step, expected }) if limits.strict_replay => {
+                return Err(Stop::Strayed { step, expected });
+            }
+            Some(_) => {
+                explorer.prepare_same_run();
+                continue;
+            }
+            None => {}
         }
         on_run(engine, &verdict);
         match explorer.ending() {

@@ -92,6 +92,12 @@ impl Sim {
         Self { strict_replay: on, ..self }
     }
 
+    /// Whether a run of `prove` takes over the work of the one before. It is there to test that.
+    #[doc(hidden)]
+    pub fn catch_up(self, on: bool) -> Self {
+        Self { catches_up: on, ..self }
+    }
+
     /// Not generic, so that it is compiled with this crate's profile.
     #[track_caller]
     fn exhaust(&self, body: &dyn Fn()) -> Result<Summary, Failure> {
@@ -109,6 +115,7 @@ impl Sim {
             reduction: self.reduction,
             like_loom: self.like_loom,
             strict_replay: self.strict_replay,
+            catches_up: self.catches_up,
         };
         let mut tally = Tally::default();
         let quiet = silence();

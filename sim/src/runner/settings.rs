@@ -45,6 +45,7 @@ pub struct Sim {
     pub(super) reduction: bool,
     pub(super) like_loom: bool,
     pub(super) strict_replay: bool,
+    pub(super) catches_up: bool,
 }
 
 impl Default for Sim {
@@ -73,6 +74,7 @@ impl Sim {
             reduction: true,
             like_loom: false,
             strict_replay: true,
+            catches_up: true,
         }
     }
 

@@ -99,25 +99,20 @@ fn covers_sampling(cases: u32, runs: u64) {
     });
 }
 
-/// A run with a tracked allocation hands nothing on, so the next works out every step again.
 fn catches_up_to_no_effect(cases: u32, limit: u64) {
     let extras = (prop::option::of(0..=2u32), any::<bool>());
     for_all(cases, (programs(), settings(), extras), |(program, settings, (bound, like_loom))| {
-        let search = |allocates: bool| {
+        let search = |catches_up: bool| {
             let sim = bound.into_iter().fold(settings.sim(), Sim::preemption_bound);
+            let sim = sim.like_loom(like_loom).catch_up(catches_up).max_executions(limit);
             let seen = std::sync::Mutex::new(Vec::new());
-            let result = sim.like_loom(like_loom).max_executions(limit).try_prove(|| {
-                if allocates {
-                    // SAFETY: the block comes from `new`.
-                    unsafe { replait::alloc::free(replait::alloc::new(0u8)) };
-                }
+            let result = sim.try_prove(|| {
                 let observed = program.execute();
                 seen.lock().unwrap().push(observed);
             });
-            let result = result.map(|it| (it.runs(), it.steps(), it.behaviours()));
-            (result.map_err(|failure| failure.kind()), seen.into_inner().unwrap())
+            (result.map_err(|failure| failure.to_string()), seen.into_inner().unwrap())
         };
-        prop_assert_eq!(search(false), search(true));
+        prop_assert_eq!(search(true), search(false));
         Ok(())
     });
 }

@@ -73,7 +73,7 @@ impl Run {
         static FENCE: Action = Action::new("fence", "", Access::Local);
         self.take_step(
             None,
-            |_| Op::new(&FENCE, None, site),
+            |_| Op { request: Request::load(order), ..Op::new(&FENCE, None, site) },
             |world, _, care| {
                 if care == Care::Known {
                     return;

@@ -20,8 +20,8 @@ pub trait Chooser {
     }
 
     /// How many of this run's first steps, with all the picks after them, are those of the engine's
-    /// latest run. Of those it is asked only for picks, and where threads changed or time passed.
-    /// With `None`, the engine keeps nothing of this run for the next.
+    /// latest run. Of those it is asked only for picks, and where the running thread did not go on
+    /// by default. With `None`, the engine keeps nothing of this run for the next.
     fn repeats(&self) -> Option<StepId> {
         None
     }

@@ -1,5 +1,6 @@
 //! Ties a value in the program to its state in the run.
 
+use super::tape::Deed;
 use super::world::World;
 use super::{EXACT_STEPS, Kind, ObjectId, Run, Site, What};
 use rustc_hash::FxHashMap;
@@ -159,7 +160,7 @@ impl World {
     #[inline(always)]
     pub(super) fn new_object(&mut self, kind: Kind, initial: u64, address: usize) -> ObjectId {
         let object = self.objects.allocate(kind);
-        self.tape.note(kind as u64 + 3);
+        self.tape.note(Deed::Made(object));
         match kind {
             Kind::Atomic => self.memory.create_atomic(object.slot(), initial),
             Kind::Gate => self.create_gate(object.slot(), initial),

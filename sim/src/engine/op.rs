@@ -17,7 +17,7 @@ pub struct Op {
     pub site: Site,
     /// From this time on, the step no longer waits for [`Action::until`].
     pub deadline: Time,
-    /// The orderings and operand of a step on an atomic.
+    /// The orderings and operand of a step on an atomic, or the ordering of a fence.
     pub request: Request,
 }
 
@@ -25,6 +25,18 @@ impl Op {
     #[inline(always)]
     pub fn new(action: &'static Action, object: Option<ObjectId>, site: Site) -> Self {
         Self { action, object, site, deadline: NEVER, request: Request::NONE }
+    }
+
+    /// Tells apart the steps that one line of the program can take on one object.
+    #[inline(always)]
+    pub fn manner(&self) -> u32 {
+        let Request { order, failure, .. } = self.request;
+        u32::from_le_bytes([
+            order as u8,
+            failure as u8,
+            self.action.access as u8,
+            self.action.hold as u8,
+        ])
     }
 
     /// Stands for this kind of step at this place. Addresses and paths would differ from build to

@@ -1,5 +1,6 @@
 //! The checked uses of cells, of allocations, and of atomics as plain data. They are not steps.
 
+use super::tape::Deed;
 use super::world::World;
 use super::{
     AtomicRef, Cause, Kind, Object, ObjectId, Race, RaceKind, Run, Site, StepId, Use, What,
@@ -148,7 +149,7 @@ impl World {
     /// The same for a use of an allocation, which goes by its address even while catching up.
     #[inline(always)]
     fn begin_block_use(&mut self, verb: &'static str, site: Site) -> Use {
-        self.tape.note(std::ptr::from_ref(site).addr() as u64 ^ verb.len() as u64);
+        self.tape.note(Deed::UsedBlock(site));
         match self.memory.is_catching_up() {
             true => self.current_use(verb, site),
             false => self.begin_use(verb, site),
@@ -158,7 +159,7 @@ impl World {
     /// Notes a use on the tape, and returns whether the latest run has checked it.
     #[inline(always)]
     fn is_known_use(&mut self, object: ObjectId, writes: bool) -> bool {
-        self.tape.note(u64::from(object.bits()) << 1 | u64::from(writes));
+        self.tape.note(Deed::Used { object, writes });
         self.memory.is_catching_up()
     }
 

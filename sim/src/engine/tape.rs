@@ -3,7 +3,7 @@
 //! Most of a proof's steps only lead back to its next branch. The program has to take them again,
 //! but their clocks, checks and decisions come out as before. So those are rewound to the branch,
 //! and the run *catches up* with them. It works out only values, gates' words and time, and asks
-//! the chooser only where the last run changed threads or let time pass.
+//! the chooser only where the last run changed threads, let time pass or left the default.
 //!
 //! If the program goes another way meanwhile, the run is *derailed*: it ends under the default
 //! schedule, with no check for races.
@@ -22,8 +22,7 @@ pub(super) struct Tape {
     checkpoints: Vec<Checkpoint>,
     /// While catching up, how many of those are behind.
     passed: usize,
-    /// Stands for what the cues do not show: new objects, plain uses, messages, and which
-    /// compare-exchanges succeeded.
+    /// A hash of the run's deeds so far.
     fingerprint: u64,
     /// Whether anything has come between the latest step and the next.
     pub has_paused: bool,
@@ -32,6 +31,16 @@ pub(super) struct Tape {
     /// What threads knew when they sent something, and how many of those this run has come to.
     messages: Trail<Clock>,
     sent: usize,
+}
+
+/// Something that a run does, and that its cues do not show.
+#[derive(Clone, Copy)]
+pub(super) enum Deed {
+    Made(ObjectId),
+    Used { object: ObjectId, writes: bool },
+    UsedBlock(Site),
+    Exchanged,
+    Sent,
 }
 
 /// How a run failed to repeat the one before.
@@ -47,6 +56,7 @@ pub enum Derailment {
 struct Cue {
     site: Site,
     object: Option<ObjectId>,
+    manner: u32,
     /// The age of the write that it used.
     age: u32,
     thread: ThreadId,
@@ -57,12 +67,12 @@ struct Cue {
 impl Cue {
     #[inline(always)]
     fn new(thread: ThreadId, op: &Op, goes_on: bool) -> Self {
-        Self { site: op.site, object: op.object, age: 0, thread, goes_on }
+        Self { site: op.site, object: op.object, manner: op.manner(), age: 0, thread, goes_on }
     }
 
     #[inline(always)]
     fn is_for(&self, op: &Op) -> bool {
-        std::ptr::eq(self.site, op.site) && self.object == op.object
+        std::ptr::eq(self.site, op.site) && self.object == op.object && self.manner == op.manner()
     }
 }
 
@@ -87,17 +97,25 @@ impl Tape {
         self.cues.get(steps as usize).is_some_and(|cue| cue.goes_on && cue.is_for(op))
     }
 
-    /// Adds something that the run has done to the fingerprint.
     #[inline(always)]
-    pub fn note(&mut self, bits: u64) {
+    pub fn note(&mut self, deed: Deed) {
+        let bits = match deed {
+            Deed::Made(object) => u64::from(object.bits()) << 3,
+            Deed::Used { object, writes } => {
+                u64::from(object.bits()) << 3 | (1 + u64::from(writes))
+            }
+            Deed::UsedBlock(site) => (std::ptr::from_ref(site).addr() as u64) << 3 | 3,
+            Deed::Exchanged => 4,
+            Deed::Sent => 5,
+        };
         self.fingerprint = (self.fingerprint.rotate_left(23) ^ bits).wrapping_mul(0x7fff_ffed);
     }
 
-    /// Adds whether a compare-exchange that found `value` has succeeded.
+    /// Notes whether a compare-exchange that found `value` has succeeded.
     #[inline(always)]
     pub fn note_outcome(&mut self, request: Request, value: u64) {
         if !request.always_writes() && request.writes_over(value) {
-            self.note(2);
+            self.note(Deed::Exchanged);
         }
     }
 
@@ -257,7 +275,7 @@ impl World {
     /// All that the current thread knows.
     pub(super) fn knowledge(&mut self) -> Clock {
         let (tape, clock) = (&mut self.tape, self.memory.clock(self.current));
-        tape.note(1);
+        tape.note(Deed::Sent);
         tape.sent += 1;
         if self.memory.is_catching_up() {
             return tape.messages.get(tape.sent - 1).cloned().unwrap_or_default();

@@ -46,9 +46,9 @@ impl Memory {
         (write.step(), write.value)
     }
 
-    /// The value that `step` wrote, or for 0 the initial one.
+    /// The value that `step` wrote, or for 0 the initial one, if the model is exact.
     pub fn written(&self, slot: usize, step: StepId) -> Option<u64> {
-        self.atomics[slot].writes().find(|write| write.step() == step).map(|write| write.value)
+        self.atomics[slot].made_by(step).map(|write| write.value)
     }
 
     /// The latest write to an atomic as plain data.

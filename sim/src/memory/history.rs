@@ -116,6 +116,11 @@ impl History {
         &mut self.slots[slot as usize]
     }
 
+    /// The write of `step`, if all are kept. They are then stored in the order of their steps.
+    pub fn made_by(&self, step: StepId) -> Option<&Write> {
+        self.slots.get(self.slots.binary_search_by_key(&step, Write::step).ok()?)
+    }
+
     /// Newest first.
     #[inline]
     pub fn writes(&self) -> impl Iterator<Item = &Write> {

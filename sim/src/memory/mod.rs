@@ -97,7 +97,7 @@ impl Memory {
     #[inline]
     pub fn end_thread(&mut self, thread: ThreadId) {
         let View { clock, fenced, glimpsed } = &mut self.views[thread.index()];
-        if !self.past.is_kept {
+        if !self.past.is_catching_up {
             [clock, fenced, glimpsed].into_iter().for_each(Clock::shed);
         }
     }

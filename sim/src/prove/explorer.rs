@@ -42,6 +42,7 @@ pub struct Explorer<'a> {
     picks: usize,
     /// How many of its first steps are those of the run before.
     repeats: StepId,
+    catches_up: bool,
     /// The first node that this run added.
     pub fresh: Index,
     pub faults: u32,
@@ -63,6 +64,7 @@ impl<'a> Explorer<'a> {
             cursor: 0,
             picks: 0,
             repeats: 0,
+            catches_up: limits.catches_up,
             fresh: 0,
             faults: 0,
             waited: 0,
@@ -85,9 +87,10 @@ impl<'a> Explorer<'a> {
         self.ending
     }
 
-    /// Readies the same run again, this time with nothing taken over from the last.
-    pub fn prepare_same_run(&mut self) {
-        self.begin_run(0);
+    /// Readies the same run again. Neither it nor a later one takes anything over.
+    pub fn stop_catching_up(&mut self) {
+        self.catches_up = false;
+        self.begin_run();
     }
 
     /// Returns whether there is another run to do.
@@ -99,14 +102,15 @@ impl<'a> Explorer<'a> {
             }
             _ => self.log.backtrack(),
         };
-        let has_strayed = matches!(self.ending, Ending::Strayed { .. });
-        self.begin_run(if has_strayed { 0 } else { self.log.settled_steps() });
+        self.catches_up &= !matches!(self.ending, Ending::Strayed { .. });
+        self.begin_run();
         is_left
     }
 
-    fn begin_run(&mut self, repeats: StepId) {
+    fn begin_run(&mut self) {
         (self.cursor, self.picks, self.faults, self.waited) = (0, 0, 0, 0);
-        (self.repeats, self.fresh, self.ending) = (repeats, self.len(), Ending::Complete);
+        self.repeats = self.log.settled_steps();
+        (self.fresh, self.ending) = (self.len(), Ending::Complete);
         self.waits.begin_run();
         self.tail.begin_run(self.fresh);
     }
@@ -192,7 +196,7 @@ impl Chooser for Explorer<'_> {
     }
 
     fn repeats(&self) -> Option<StepId> {
-        self.limits.catches_up.then_some(self.repeats)
+        self.catches_up.then_some(self.repeats)
     }
 
     fn stall(&mut self, _: Scene<'_>, _: ThreadId) -> bool {

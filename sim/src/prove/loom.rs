@@ -22,7 +22,7 @@
 use super::log::Log;
 use super::node::{Index, Node};
 use super::races::hold_back;
-use crate::engine::{Access, Op, Scene, StepId, ThreadId, Use};
+use crate::engine::{Access, Hold, Op, Scene, StepId, ThreadId, Use};
 use crate::memory::Candidate;
 use std::sync::atomic::Ordering::SeqCst;
 
@@ -75,6 +75,13 @@ impl Log {
         let Some(own) = self.latest_of(yielder) else { return false };
         let mut latest = self.lanes.iter().filter_map(|lane| lane.steps.last());
         latest.any(|&index| !own.clock.knows(self.nodes[index].clock.stamp()))
+    }
+
+    /// Whether the node at `index` frees a lock that the node before has taken.
+    pub fn ends_empty_section(&self, index: Index) -> bool {
+        let [.., before, node] = &self.nodes[..=index] else { return false };
+        let has_taken = before.op.action.hold == Hold::Takes && before.access != Access::Read;
+        has_taken && node.op.action.hold == Hold::Frees && before.op.object == node.op.object
     }
 
     /// Whether the step at `index` has been held back through enough of `rival`'s yields.

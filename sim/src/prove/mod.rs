@@ -99,7 +99,7 @@ pub fn explore(
                 return Err(Stop::Strayed { step, expected });
             }
             Some(_) => {
-                explorer.prepare_same_run();
+                explorer.stop_catching_up();
                 continue;
             }
             None => {}

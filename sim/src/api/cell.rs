@@ -92,7 +92,10 @@ impl Drop for Open {
 /// An access lasts as long as its closure, which may have let other threads in.
 fn end(cell: &Object, site: Site, writes: bool, (open, steps): (Open, u32)) {
     if open.0.steps() != steps {
-        open.0.cell_access(cell, site, writes);
+        match open.0.orders_like_loom() {
+            true => open.0.backdated_cell_access(cell, site, writes),
+            false => open.0.cell_access(cell, site, writes),
+        }
     }
 }
 

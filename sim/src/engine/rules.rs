@@ -38,6 +38,11 @@ pub struct Rules {
     pub discards_long_runs: bool,
     /// So many steps without progress are a livelock, or sixteen times as many if none is a hint.
     pub patience: u32,
+    /// Whether a writer that waits for a `RwLock` keeps new readers out.
+    pub writers_first: bool,
+    /// Orders memory where loom does and std does not: at the end of a cell's closure, and when an
+    /// `Arc`'s count is read.
+    pub orders_like_loom: bool,
     faults: u8,
 }
 
@@ -66,6 +71,8 @@ impl Default for Rules {
             stack_size: None,
             discards_long_runs: false,
             patience: 1_000_000,
+            writers_first: true,
+            orders_like_loom: false,
             faults: faults.iter().map(|&fault| 1 << fault as u8).sum(),
         }
     }

@@ -52,6 +52,16 @@ impl Run {
         self.with(|world| world.steps)
     }
 
+    #[inline]
+    pub fn writers_first(self) -> bool {
+        self.with(|world| world.rules.writers_first)
+    }
+
+    #[inline]
+    pub fn orders_like_loom(self) -> bool {
+        self.with(|world| world.rules.orders_like_loom)
+    }
+
     /// Moves the limit of this run to so many steps from now.
     pub fn allow_steps(self, steps: u32) {
         self.with(|world| world.rules.max_steps = world.steps.saturating_add(steps));

@@ -82,7 +82,8 @@ impl Sim {
 
     /// Whether `prove` leaves out the executions that loom does, for the sake of loom's stand-in.
     #[doc(hidden)]
-    pub fn like_loom(self, on: bool) -> Self {
+    pub fn like_loom(mut self, on: bool) -> Self {
+        self.rules.orders_like_loom = on;
         Self { like_loom: on, ..self }
     }
 

@@ -195,6 +195,13 @@ impl Sim {
         self
     }
 
+    /// Whether a writer that waits for a `RwLock` keeps new readers out. In neither peer does it.
+    #[doc(hidden)]
+    pub fn writers_first(mut self, on: bool) -> Self {
+        self.rules.writers_first = on;
+        self
+    }
+
     /// Whether atomics do all that their orderings allow. If not, every load reads the newest
     /// store. On by default.
     pub fn weak_memory(mut self, on: bool) -> Self {

@@ -26,7 +26,8 @@ pub fn is_strict() -> bool {
 pub fn sim() -> Sim {
     let strict = is_strict();
     let faults = [Fault::SpuriousWake, Fault::SpuriousCasFailure, Fault::Stall];
-    faults.into_iter().fold(Sim::new(), |sim, fault| sim.fault(fault, strict)).strict_replay(strict)
+    let sim = Sim::new().strict_replay(strict).writers_first(strict);
+    faults.into_iter().fold(sim, |sim, fault| sim.fault(fault, strict))
 }
 
 /// A wait's timeout. Neither peer ever lets one pass, and so reports a lost wake-up as a deadlock.

@@ -1,9 +1,9 @@
 //! Models that pass only under loom's assumptions, and fail under `REPLAIT_STRICT`.
 
 use crate::{atomics, share};
-use loom::cell::Cell;
+use loom::cell::{Cell, UnsafeCell};
 use loom::sync::atomic::Ordering::*;
-use loom::sync::{Condvar, Mutex, Notify};
+use loom::sync::{Arc, Condvar, Mutex, Notify, RwLock};
 use loom::thread;
 use std::rc::Rc;
 use std::time::Duration;
@@ -53,6 +53,29 @@ testing::assumptions! {
         });
         drop(state.1.wait(guard));
         state.2.set(2);
+    }
+
+    fn a_release_that_ends_a_closure_covers_its_access() {
+        let state = Rc::new((UnsafeCell::new(()), atomics::<1>()));
+        share(&state, |(cell, done)| cell.with(|_| done[0].store(1, Release)));
+        if state.1[0].load(Acquire) == 1 {
+            state.0.with_mut(|_| ());
+        }
+    }
+
+    fn reading_a_count_acquires() {
+        let data = Arc::new(Cell::new(0));
+        let shared = data.clone();
+        thread::spawn(move || shared.set(1));
+        if Arc::strong_count(&data) == 1 {
+            data.set(2);
+        }
+    }
+
+    fn a_waiting_writer_lets_readers_in() {
+        let lock = Rc::new(RwLock::new(()));
+        share(&lock, |lock| drop(lock.write()));
+        drop((lock.read(), lock.read()));
     }
 
     fn a_spurious_return_from_a_notify_gives_way() {

@@ -149,3 +149,14 @@ fn a_yield_hides_the_first_value_from_the_thread_that_made_the_atomic() {
     });
     assert_eq!(by_another, [0, 1]);
 }
+
+#[test]
+fn a_writer_comes_before_between_and_after_readers() {
+    let seen = testing::outcomes(bounded(2), || {
+        let lock = std::rc::Rc::new(loom::sync::RwLock::new(0));
+        let readers = [(); 2].map(|()| share(&lock, |lock| *lock.read().unwrap()));
+        *lock.write().unwrap() = 1;
+        readers.map(|reader| reader.join().unwrap())
+    });
+    assert_eq!(seen, [[0, 0], [0, 1], [1, 0], [1, 1]]);
+}

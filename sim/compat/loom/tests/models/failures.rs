@@ -153,3 +153,14 @@ fn a_panic_in_the_destructor_of_a_static_fails_the_model() {
     loom::lazy_static! { static ref LOUD: Loud = Loud; }
     model(|| _ = &*LOUD);
 }
+
+#[test]
+fn a_closure_that_outlasts_its_release_by_a_step() {
+    fails("Causality violation", || {
+        let state = Rc::new((UnsafeCell::new(()), atomics::<2>()));
+        share(&state, |(cell, x)| cell.with(|_| x.iter().for_each(|x| x.store(1, Release))));
+        if state.1[0].load(Acquire) == 1 {
+            state.0.with_mut(|_| ());
+        }
+    });
+}

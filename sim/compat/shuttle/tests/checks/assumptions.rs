@@ -1,7 +1,7 @@
 //! Tests that pass only under shuttle's assumptions, and fail under `REPLAIT_STRICT`.
 
 use shuttle::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use shuttle::sync::{Condvar, Mutex, mpsc};
+use shuttle::sync::{Condvar, Mutex, RwLock, mpsc};
 use shuttle::thread;
 use std::time::Duration;
 
@@ -29,6 +29,15 @@ testing::assumptions! {
                 changed.notify_one();
             });
             assert!(*changed.wait(guard).unwrap());
+        });
+    }
+
+    fn a_waiting_writer_lets_readers_in() {
+        let lock = RwLock::new(());
+        thread::scope(|scope| {
+            let _reading = lock.read();
+            scope.spawn(|| drop(lock.write()));
+            scope.spawn(|| drop(lock.read())).join().unwrap();
         });
     }
 

@@ -104,11 +104,15 @@ impl Counts {
         });
     }
 
-    /// Comes before a read of either count, which orders nothing.
+    /// Comes before a read of either count, which orders nothing in std.
     #[track_caller]
     pub fn look(self) {
         const LOOK: Action = Action::new("count", "arc", Access::Read);
+        let acquires = Run::current().is_some_and(Run::orders_like_loom);
         self.step(&LOOK, Some(Location::caller()), |gate| {
+            if acquires {
+                gate.acquire(BY_STRONG);
+            }
             let (strong, weak) = (gate.word() & ALL_STRONG, gate.word() / WEAK);
             gate.describe(|| format!("{strong} strong, {weak} weak"));
         });

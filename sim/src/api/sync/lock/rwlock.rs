@@ -16,6 +16,11 @@ static READING: Way = Way {
     // Not a `Leave`: a writer's first step does not wait for it.
     unlock: Action::new("unlock reading", "rwlock", Access::Commute).hold(Hold::Frees),
 };
+static READING_AHEAD_OF_WRITERS: Way = Way {
+    share: READER,
+    acquires_readers: false,
+    unlock: Action::new("unlock reading", "rwlock", Access::Leave).hold(Hold::Frees),
+};
 static WRITING: Way = Way {
     share: WRITER,
     acquires_readers: true,
@@ -162,7 +167,8 @@ impl RawRwLock {
     }
 
     fn take_read(&self, run: Run, action: &'static Action, site: Site) -> Option<Reader<'_>> {
-        let (mut held, _) = self.lock.take(run, action, &READING, WRITER, site)?;
+        let way = if run.writers_first() { &READING } else { &READING_AHEAD_OF_WRITERS };
+        let (mut held, _) = self.lock.take(run, action, way, WRITER, site)?;
         Some(Raw { real: held.take_real(|| self.real.try_read()), spare: None, held })
     }
 
@@ -171,6 +177,9 @@ impl RawRwLock {
         static WRITE: Action = Action::new("write-lock", "rwlock", Access::Write)
             .until(Until::Clear(WRITER))
             .hold(Hold::Takes);
+        static WRITE_LAST: Action = Action::new("write-lock", "rwlock", Access::Write)
+            .until(Until::Clear(WRITER | READERS))
+            .hold(Hold::Takes);
         static DRAIN: Action = Action::new("wait for the readers of", "rwlock", Access::Write)
             .until(Until::Clear(READERS));
         let Some(run) = Run::current() else {
@@ -178,7 +187,8 @@ impl RawRwLock {
                 .take_really(&WRITING, |real| unpoisoned(real.write().map_err(Into::into)))
                 .expect("it waits for the lock");
         };
-        let taken = self.lock.take(run, &WRITE, &WRITING, WRITER, site);
+        let write = if run.writers_first() { &WRITE } else { &WRITE_LAST };
+        let taken = self.lock.take(run, write, &WRITING, WRITER, site);
         let (mut held, word) = taken.expect("the step waits for the lock");
         if word & READERS != 0 {
             held.found_poison = run.step(self.lock.gate(run), &DRAIN, site, NEVER, |gate| {

@@ -157,6 +157,7 @@ impl Explorer<'_> {
         let may_switch =
             !(stretch.is_some() && is_at_bound) && scene.runnable().iter().any(is_rival);
         let yielder = self.log.yielder(scene);
+        let is_unbroken = !reduction && like_loom && last.is_some_and(|it| it.is_undone_by(op));
 
         let node = self.log.push(thread, op, scene.now(), ages);
         node.yielder = yielder;
@@ -173,7 +174,7 @@ impl Explorer<'_> {
             node.postpone.allowed = may_switch && (preemption_bound.is_none() || stretch.is_some());
             node.defer.allowed = may_switch && preemption_bound.is_some();
         } else {
-            node.defer = Branch { allowed: may_switch, wanted: true };
+            node.defer = Branch { allowed: may_switch && !is_unbroken, wanted: true };
         }
         // News that is stale can be missed, and then the wait goes on.
         if waiting.is_some_and(|it| it.begins_turn && !it.has_news && !it.has_news_ahead) {

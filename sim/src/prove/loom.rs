@@ -43,6 +43,14 @@ struct Read<'a> {
 /// A thread's place in the order in which threads are tried.
 pub type Rank = (Index, ThreadId);
 
+impl Node {
+    /// Whether it has taken the lock that `next` frees. loom never switches between the two.
+    pub fn is_undone_by(&self, next: &Op) -> bool {
+        let has_taken = self.op.action.hold == Hold::Takes && self.access != Access::Read;
+        has_taken && next.action.hold == Hold::Frees && self.op.object == next.object
+    }
+}
+
 impl Log {
     /// The thread that has announced a yield, if none has taken a step since.
     pub fn yielder(&self, scene: Scene<'_>) -> Option<ThreadId> {
@@ -75,13 +83,6 @@ impl Log {
         let Some(own) = self.latest_of(yielder) else { return false };
         let mut latest = self.lanes.iter().filter_map(|lane| lane.steps.last());
         latest.any(|&index| !own.clock.knows(self.nodes[index].clock.stamp()))
-    }
-
-    /// Whether the node at `index` frees a lock that the node before has taken.
-    pub fn ends_empty_section(&self, index: Index) -> bool {
-        let [.., before, node] = &self.nodes[..=index] else { return false };
-        let has_taken = before.op.action.hold == Hold::Takes && before.access != Access::Read;
-        has_taken && node.op.action.hold == Hold::Frees && before.op.object == node.op.object
     }
 
     /// Whether the step at `index` has been held back through enough of `rival`'s yields.

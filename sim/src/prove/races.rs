@@ -206,13 +206,14 @@ fn want_blocking(log: &mut Log, later: &Later<'_>) {
     let rivals = conflicts(log, later.previous, later.class).take_while(|it| is_open(it.1));
     let openers = rivals.filter(|&(index, node)| index < arrival && !could_precede(later, node));
     for index in Vec::from_iter(openers.map(|it| it.0)) {
-        let Node { access, stretch, previous_on_object, before, after, .. } = log.nodes[index];
+        let Node { op, access, stretch, previous_on_object, before, after, .. } = log.nodes[index];
         if previous_on_object.is_none_or(|previous| previous < stretch) {
             log.nodes[stretch].defer_until(site);
         }
         // A thread's end is a free switch by itself. loom never switches before an unlock, but a
         // switch there stands for one before another step under the lock.
-        let is_free = access == Access::Exit || (log.like_loom && log.ends_empty_section(index));
+        let is_free =
+            access == Access::Exit || (log.like_loom && log.nodes[index - 1].is_undone_by(&op));
         if !is_free && later.op.action.until.heeds(before ^ after) {
             log.nodes[index].defer_until(site);
         }

@@ -17,21 +17,31 @@ use std::time::Duration;
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
     weak_memory: bool,
+    writers_first: bool,
     faults: u32,
     max_stall: Option<u64>,
 }
 
 impl Settings {
     pub fn sim(&self) -> Sim {
-        let sim = Sim::new().shrink(false).weak_memory(self.weak_memory);
+        let sim = Sim::new()
+            .shrink(false)
+            .weak_memory(self.weak_memory)
+            .writers_first(self.writers_first);
         let sim = sim.fault(Fault::Point, true).fault_budget(self.faults);
         self.max_stall.map(Duration::from_millis).into_iter().fold(sim, Sim::max_stall)
     }
 }
 
 pub fn settings() -> impl Strategy<Value = Settings> {
-    (prop::bool::weighted(0.8), 0..=2u32, weighted(0.3, 0..=1u64))
-        .prop_map(|(weak_memory, faults, max_stall)| Settings { weak_memory, faults, max_stall })
+    (prop::bool::weighted(0.8), any::<bool>(), 0..=2u32, weighted(0.3, 0..=1u64)).prop_map(
+        |(weak_memory, writers_first, faults, max_stall)| Settings {
+            weak_memory,
+            writers_first,
+            faults,
+            max_stall,
+        },
+    )
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -72,8 +72,11 @@ fn agrees_without_a_bound(cases: u32, limit: u64) {
 /// Reduction may stray past the bound, since it does not tell equivalent schedules apart.
 fn agrees_within_a_bound(cases: u32, limit: u64) {
     let programs = prop_oneof![programs(), programs().prop_map(with_tickets)];
-    for_all(cases, (programs, settings(), 0..=2u32), |(program, settings, bound)| {
-        let bounded = || settings.sim().preemption_bound(bound);
+    let drawn = (programs, settings(), 0..=2u32, any::<bool>());
+    for_all(cases, drawn, |(program, settings, bound, like_loom)| {
+        // loom's rules for yields cut loops short in ways that depend on the order of the search.
+        let like_loom = like_loom && !program.yields();
+        let bounded = || settings.sim().like_loom(like_loom).preemption_bound(bound);
         let naive = enumerate(bounded(), limit, &program)?;
         let reduced = ("bounded reduction", &prove(bounded(), &program));
         covers(reduced, ("bounded enumeration", &naive))?;

@@ -107,6 +107,22 @@ pub enum Step {
     Choose,
 }
 
+impl Step {
+    fn yields(&self) -> bool {
+        use Step::*;
+        match self {
+            Yield | SpinUntilRaised { .. } | PollMutex { .. } | PollSpinLock | SpinLock(_) => true,
+            Lock { inside, .. }
+            | Read { inside, .. }
+            | Write { inside, .. }
+            | If(_, inside)
+            | Spawn(inside)
+            | Initialise(inside) => inside.iter().any(Self::yields),
+            _ => false,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Program {
     /// The first is main, which spawns the others before its own steps and joins them after.
@@ -175,6 +191,11 @@ struct Actor {
 }
 
 impl Program {
+    /// Whether a thread may yield or spin.
+    pub fn yields(&self) -> bool {
+        self.threads.iter().flatten().any(Step::yields)
+    }
+
     pub fn execute(&self) -> Observed {
         let world = Unseen::new(World {
             memory: Memory::default(),

@@ -9,7 +9,7 @@
 //!
 //! **Some reads are never stale.** A newer write *hides* an older one from
 //!
-//! - a compare-exchange that fails, if it is a read-modify-write of the older one,
+//! - a read-modify-write, or a compare-exchange that fails, if it follows the older one,
 //! - a SeqCst load, if both are SeqCst,
 //! - a thread that had come across the older one before it yielded, or had made the atomic with it.
 //!
@@ -114,10 +114,8 @@ impl Log {
         let follows =
             |node: &Node| older.is_none_or(|it| node.clock.knows(self.nodes[it].clock.stamp()));
         let since = self.back_from(self.latest_on(op.object)).take_while(|it| Some(it.0) > older);
-        let hides = |node: &Node| {
-            let updates_it = node.access == Access::Update && node.source == source;
-            node.writes() && follows(node) && self.heeds(scene, &read, &node.op, updates_it)
-        };
+        let hides =
+            |node: &Node| node.writes() && follows(node) && self.heeds(scene, &read, &node.op);
         since.filter(|(_, node)| hides(node)).last().map(|(index, _)| index)
     }
 
@@ -142,13 +140,13 @@ impl Log {
             let Node { thread, ref op, source, .. } = *node;
             let hinted = self.hints_before(thread, index).last().copied();
             let read = Read { thread, op, source, hinted };
-            node.access == Access::Load && self.heeds(scene, &read, write, write.request.reads())
+            matches!(node.access, Access::Load | Access::Update) && self.heeds(scene, &read, write)
         };
         since.take_while(move |it| it.0 > postponed).filter(heeds).map(|it| it.1)
     }
 
-    /// Whether `read` cannot pass over the newer `write`, which perhaps `updates_it`.
-    fn heeds(&self, scene: Scene<'_>, read: &Read<'_>, write: &Op, updates_it: bool) -> bool {
+    /// Whether `read` cannot pass over the newer `write`.
+    fn heeds(&self, scene: Scene<'_>, read: &Read<'_>, write: &Op) -> bool {
         let older = self.node_of(read.source);
         let is_seq_cst = || older.is_some_and(|it| self.nodes[it].op.request.order == SeqCst);
         let came_across = |(index, node): (Index, &Node)| {
@@ -164,7 +162,7 @@ impl Log {
                 || (older.is_none()
                     && read.op.object.and_then(|it| scene.making(it)).is_some_and(has_made))
         };
-        (updates_it && read.op.action.access == Access::Update)
+        read.op.action.access == Access::Update
             || (read.op.request.failure == SeqCst && write.request.order == SeqCst && is_seq_cst())
             || (read.hinted.is_some() && has_seen())
     }

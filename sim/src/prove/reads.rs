@@ -52,9 +52,9 @@ impl Log {
             let stands_in = |older: &Candidate| {
                 older.value == write.value && scene.offers_no_more(thread, *older, write)
             };
-            let is_needless = !op.request.writes_over(write.value)
-                && ((is_free && writes[oldest..].iter().any(stands_in))
-                    || self.rules_out(scene, thread, op, write));
+            let only_reads = !op.request.writes_over(write.value);
+            let is_needless = (only_reads && is_free && writes[oldest..].iter().any(stands_in))
+                || (op.request.reads() && self.rules_out(scene, thread, op, write));
             if !is_needless {
                 oldest -= 1;
                 writes[oldest] = write;

@@ -78,6 +78,17 @@ testing::assumptions! {
         drop((lock.read(), lock.read()));
     }
 
+    fn an_update_never_slips_between_two_stores_of_a_thread() {
+        let x = atomics();
+        share(&x, |[x, done]| {
+            (1..3).for_each(|value| x.store(value, Relaxed));
+            done.store(1, Relaxed);
+        });
+        if x[1].load(Relaxed) == 1 {
+            assert_eq!(x[0].fetch_add(10, Relaxed), 2);
+        }
+    }
+
     fn a_spurious_return_from_a_notify_gives_way() {
         let state = Rc::new((Notify::new(), Mutex::new(false)));
         let child = share(&state, |(go, has_gone)| {

@@ -6,7 +6,7 @@ use replait::sync::atomic::Ordering::{self, *};
 use replait::sync::atomic::{AtomicBool, AtomicUsize, fence};
 use replait::sync::{Mutex, mpsc};
 use replait::time::{Duration, Instant};
-use replait::{FailureKind, Sim, thread};
+use replait::{FailureKind, Sim, alloc, thread};
 use std::panic::Location;
 use std::sync::atomic::AtomicUsize as RealAtomic;
 
@@ -332,5 +332,48 @@ fn a_change_before_the_branch_is_noticed() {
         let access = || if has_changed { data.write() } else { data.0.with(|_| ()) };
         in_turn(access, access);
     };
-    assert_eq!([line, object, exchange, kind_of_use].map(notices), [true; 4]);
+    let ordering = |has_changed| {
+        AtomicBool::new(false).store(true, if has_changed { Relaxed } else { Release });
+    };
+    #[track_caller]
+    fn load_or_store(stores: bool) {
+        let atomic = AtomicBool::new(false);
+        if stores { atomic.store(true, SeqCst) } else { _ = atomic.load(SeqCst) }
+    }
+    let access = |has_changed| load_or_store(has_changed);
+    assert_eq!([line, object, exchange, kind_of_use, ordering, access].map(notices), [true; 6]);
+}
+
+#[test]
+fn a_race_in_every_other_run_is_found() {
+    let runs = RealAtomic::new(0);
+    let verdict = verdict(|| {
+        let (data, races) = (Data::default(), runs.fetch_add(1, SeqCst) % 2 == 1);
+        in_turn(|| data.write(), || _ = races.then(|| data.write()));
+        (0..3).for_each(|_| _ = branch());
+    });
+    assert!(verdict.is_err());
+}
+
+#[test]
+fn uses_of_an_allocation_count_only_before_the_branch() {
+    let free_late = |touches_early: bool| {
+        verdict(|| {
+            let (block, is_late) = (alloc::new(0u8), AtomicBool::new(false));
+            let address = block.as_ptr().expose_provenance();
+            let touch = || alloc::touch(std::ptr::with_exposed_provenance::<u8>(address));
+            let use_block = || {
+                touches_early.then(touch);
+                is_late.store(branch(), Relaxed);
+                (!is_late.load(Relaxed)).then(touch);
+            };
+            // SAFETY: the block comes from `new`, and is freed once. A run only checks its uses.
+            let free = || unsafe { alloc::free(block) };
+            let mut is_freed = false;
+            in_turn(use_block, || is_freed = is_late.load(Relaxed).then(free).is_some());
+            (!is_freed).then(free);
+        })
+    };
+    assert_eq!(free_late(true), Err(FailureKind::Race));
+    assert_eq!(free_late(false), Ok(()));
 }

@@ -1,6 +1,7 @@
 //! What loom reaches with so many preemptions is reached, and stale reads do not multiply the runs.
 
 use crate::{atomics, bounded, share};
+use loom::sync::Mutex;
 use loom::sync::atomic::{AtomicPtr, AtomicUsize, Ordering::*, fence};
 use loom::thread::yield_now;
 use std::ptr::null_mut;
@@ -159,4 +160,22 @@ fn a_writer_comes_before_between_and_after_readers() {
         readers.map(|reader| reader.join().unwrap())
     });
     assert_eq!(seen, [[0, 0], [0, 1], [1, 0], [1, 1]]);
+}
+
+#[test]
+fn a_preemption_under_a_lock_stops_the_other_thread_for_free() {
+    let body = || {
+        let state = Rc::new((Mutex::new(()), AtomicUsize::new(0), AtomicUsize::new(0)));
+        let tickets = |(lock, tickets, aside): &(Mutex<()>, AtomicUsize, AtomicUsize)| {
+            let first = tickets.fetch_add(1, SeqCst);
+            let guard = lock.lock().unwrap();
+            aside.load(Relaxed);
+            drop(guard);
+            (first, tickets.fetch_add(1, SeqCst))
+        };
+        let child = share(&state, tickets);
+        (tickets(&state), child.join().unwrap())
+    };
+    assert!(!outcomes(bounded(0), body).contains(&((0, 2), (1, 3))));
+    assert!(outcomes(bounded(1), body).contains(&((0, 2), (1, 3))));
 }

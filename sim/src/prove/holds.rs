@@ -42,6 +42,12 @@ impl Log {
         self.holds(hold).find(|&index| index < before && self.nodes[index].fate == Fate::Postponed)
     }
 
+    /// The nodes after `start` at which a thread was preempted.
+    pub fn preempted_since(&self, start: Index) -> impl Iterator<Item = Index> {
+        let first_with = |count| self.nodes.partition_point(|node| node.preemptions < count);
+        (self.nodes[start].preemptions + 1..=self.preemptions()).map(move |it| first_with(it) - 1)
+    }
+
     /// Whether a stall of the step, at the present time, had its branch before it was held back.
     pub fn has_tried_stalling(&self, hold: Option<Index>) -> bool {
         let holds = self.holds(hold).map(|index| &self.nodes[index]);
@@ -69,7 +75,8 @@ impl Log {
         }
     }
 
-    fn has_met_conflict(&self, scene: Scene<'_>, postponed: Index) -> bool {
+    /// Whether the step that was `postponed` has met one that it conflicts with.
+    pub fn has_met_conflict(&self, scene: Scene<'_>, postponed: Index) -> bool {
         // Until something conflicts with it, the step would do what it did when it was taken there.
         let held @ Node { op, class, .. } = &self.nodes[postponed];
         let mut since = self.back_from(self.latest_on(op.object)).take_while(|it| it.0 > postponed);

@@ -46,7 +46,7 @@ pub type Rank = (Index, ThreadId);
 impl Node {
     /// Whether it has taken the lock that `next` frees. loom never switches between the two.
     pub fn is_undone_by(&self, next: &Op) -> bool {
-        let has_taken = self.op.action.hold == Hold::Takes && self.access != Access::Read;
+        let has_taken = self.op.action.hold == Hold::Takes && self.before != self.after;
         has_taken && next.action.hold == Hold::Frees && self.op.object == next.object
     }
 }

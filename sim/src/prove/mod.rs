@@ -16,6 +16,7 @@
 //! *deferred* at no cost, until another reaches a line that raced with what it would have done.
 //! A step that lets a blocking one go is deferred too, since blocking saves that thread a preemption.
 
+mod blocking;
 mod explorer;
 mod frontier;
 mod holds;

@@ -5,6 +5,7 @@
 //! holding `a` back. Time passes only when nobody can run, so steps at different times race only if
 //! `b` was blocked in between. Otherwise it takes a stall to swap them.
 
+use super::blocking::want_blocking;
 use super::holds::{class_of, is_last_reference};
 use super::log::Log;
 use super::node::{Class, Index, Node};
@@ -12,23 +13,23 @@ use crate::engine::{Access, NEVER, Op, Outcome, Scene, ThreadId, ThreadSet, Time
 use crate::memory::Clock;
 
 /// The later step of a race.
-struct Later<'a> {
-    thread: ThreadId,
-    op: &'a Op,
-    class: Class,
+pub struct Later<'a> {
+    pub thread: ThreadId,
+    pub op: &'a Op,
+    pub class: Class,
     time: Time,
     /// What its thread's earlier steps depend on.
     past: &'a Clock,
     hold: Option<Index>,
     /// The latest step before it on its object.
-    previous: Option<Index>,
+    pub previous: Option<Index>,
     /// Whether it wrote to its atomic, and the write that it read.
     writes: bool,
     source: Option<Index>,
 }
 
 impl Later<'_> {
-    fn follows(&self, node: &Node) -> bool {
+    pub fn follows(&self, node: &Node) -> bool {
         self.past.knows(node.clock.stamp())
     }
 }
@@ -180,7 +181,7 @@ fn open_branches(log: &mut Log, scene: Scene<'_>, later: &Later<'_>, found: &mut
         _ => find_conflicts(log, later, found),
     }
     if log.is_bounded && later.class != Class::Apart && later.op.action.until != Until::Always {
-        want_blocking(log, later);
+        want_blocking(log, scene, later);
     }
     found.iter().for_each(|&index| hold_back(log, index, later.thread, later.op));
     if later.op.deadline != NEVER {
@@ -197,31 +198,8 @@ pub fn hold_back(log: &mut Log, index: Index, thread: ThreadId, rival: &Op) {
     }
 }
 
-/// A thread that blocks is switched out for free. So under a bound it is worth holding back the
-/// steps that let `later` go, until its thread has come as far as it can.
-fn want_blocking(log: &mut Log, later: &Later<'_>) {
-    let &[_, .., arrival] = &log.lanes[later.thread.index()].steps[..] else { return };
-    let Node { op: Op { site, .. }, time, access, .. } = log.nodes[arrival];
-    let is_open = |node: &Node| node.time == time && !later.follows(node) && access != Access::Hint;
-    let rivals = conflicts(log, later.previous, later.class).take_while(|it| is_open(it.1));
-    let openers = rivals.filter(|&(index, node)| index < arrival && !could_precede(later, node));
-    for index in Vec::from_iter(openers.map(|it| it.0)) {
-        let Node { op, access, stretch, previous_on_object, before, after, .. } = log.nodes[index];
-        if previous_on_object.is_none_or(|previous| previous < stretch) {
-            log.nodes[stretch].defer_until(site);
-        }
-        // A thread's end is a free switch by itself. loom never switches before an unlock, but a
-        // switch there stands for one before another step under the lock.
-        let is_free =
-            access == Access::Exit || (log.like_loom && log.nodes[index - 1].is_undone_by(&op));
-        if !is_free && later.op.action.until.heeds(before ^ after) {
-            log.nodes[index].defer_until(site);
-        }
-    }
-}
-
 /// Whether `later` would not have been blocked just before `node`.
-fn could_precede(later: &Later<'_>, node: &Node) -> bool {
+pub fn could_precede(later: &Later<'_>, node: &Node) -> bool {
     let until = later.op.action.until;
     later.op.deadline <= node.time
         || match node.access {
@@ -242,7 +220,7 @@ pub fn want_stalls(log: &mut Log, thread: ThreadId) {
 }
 
 /// The steps on an object, from `start` back, that conflict with one of `class`.
-fn conflicts(
+pub fn conflicts(
     log: &Log,
     start: Option<Index>,
     class: Class,

@@ -15,7 +15,9 @@ pub fn want_blocking(log: &mut Log, scene: Scene<'_>, later: &Later<'_>) {
     }
     let is_open =
         |node: &Node| node.time == time && !(node.class == Class::Write && later.follows(node));
-    let rivals = conflicts(log, later.previous, later.class).take_while(|it| is_open(it.1));
+    let waker = later.source.filter(|_| later.class == Class::Apart).map(|it| (it, &log.nodes[it]));
+    let previous = later.previous.filter(|_| later.class != Class::Apart);
+    let rivals = conflicts(log, previous, later.class).chain(waker).take_while(|it| is_open(it.1));
     let openers = rivals.filter(|&(index, node)| {
         index < arrival && !later.follows(node) && !could_precede(later, node)
     });

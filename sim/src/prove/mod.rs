@@ -14,7 +14,7 @@
 //!
 //! With a preemption bound, it also matters who runs when a thread blocks. There a thread can be
 //! *deferred* at no cost, until another reaches a line that raced with what it would have done.
-//! A step that lets a blocking one go is deferred too, since blocking saves that thread a preemption.
+//! So is a step that lets a [`blocking`] one go.
 
 mod blocking;
 mod explorer;

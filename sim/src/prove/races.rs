@@ -23,9 +23,9 @@ pub struct Later<'a> {
     hold: Option<Index>,
     /// The latest step before it on its object.
     pub previous: Option<Index>,
-    /// Whether it wrote to its atomic, and the write that it read.
+    /// Whether it wrote to its atomic, and the write that it read or the step that woke it.
     writes: bool,
-    source: Option<Index>,
+    pub source: Option<Index>,
 }
 
 impl Later<'_> {
@@ -180,7 +180,7 @@ fn open_branches(log: &mut Log, scene: Scene<'_>, later: &Later<'_>, found: &mut
         Class::Weak => find_missed_reads(log, scene, later, found),
         _ => find_conflicts(log, later, found),
     }
-    if log.is_bounded && later.class != Class::Apart && later.op.action.until != Until::Always {
+    if log.is_bounded && later.op.action.until != Until::Always {
         want_blocking(log, scene, later);
     }
     found.iter().for_each(|&index| hold_back(log, index, later.thread, later.op));

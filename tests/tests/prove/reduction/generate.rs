@@ -81,6 +81,13 @@ pub fn programs() -> impl Strategy<Value = Program> {
         .prop_flat_map(|(themes, threads)| program(&themes, threads))
 }
 
+/// Programs whose threads wait for one another, which under a bound saves them preemptions.
+pub fn programs_that_block() -> impl Strategy<Value = Program> {
+    use Theme::*;
+    let themes = subsequence(&[Mutexes, RwLocks, Condvars, Parking, Channels, Once][..], 1..=2);
+    (themes, 2..=4usize).prop_flat_map(|(themes, threads)| program(&themes, threads))
+}
+
 /// Has each thread take a ticket first and last, which shows whether it was switched out in between.
 pub fn with_tickets(mut program: Program) -> Program {
     let ticket = Memory(Op::FetchAdd(2, 1, Relaxed));

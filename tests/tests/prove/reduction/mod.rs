@@ -3,7 +3,7 @@
 mod generate;
 mod program;
 
-use generate::{programs, settings, with_tickets};
+use generate::{programs, programs_that_block, settings, with_tickets};
 use program::{Observed, Program};
 use proptest::prelude::*;
 use proptest::test_runner::TestCaseResult;
@@ -71,7 +71,11 @@ fn agrees_without_a_bound(cases: u32, limit: u64) {
 
 /// Reduction may stray past the bound, since it does not tell equivalent schedules apart.
 fn agrees_within_a_bound(cases: u32, limit: u64) {
-    let programs = prop_oneof![programs(), programs().prop_map(with_tickets)];
+    let programs = prop_oneof![
+        programs(),
+        programs().prop_map(with_tickets),
+        programs_that_block().prop_map(with_tickets)
+    ];
     let drawn = (programs, settings(), 0..=2u32, any::<bool>());
     for_all(cases, drawn, |(program, settings, bound, like_loom)| {
         // loom's rules for yields cut loops short in ways that depend on the order of the search.
@@ -138,7 +142,25 @@ fn finds_what_enumeration_finds() {
 
 #[test]
 fn finds_what_enumeration_finds_within_a_preemption_bound() {
-    agrees_within_a_bound(150, 1_000);
+    agrees_within_a_bound(225, 1_000);
+}
+
+/// The last thread is preempted as it begins to wait. It blocks only if the notifiers hold back.
+#[test]
+fn a_late_notification_saves_the_waiter_a_preemption() {
+    use program::Step::*;
+    let lock = || Lock { mutex: 0, block: true, inside: vec![] };
+    let (notify, wait) = (|| Notify { all: false }, || Wait { timeout: None, again: false });
+    let threads = vec![
+        vec![lock(), notify(), wait()],
+        vec![notify(), lock()],
+        vec![lock(), notify()],
+        vec![wait(), wait()],
+    ];
+    let program = with_tickets(Program { threads, channel: None, arc: false, clock: false });
+    let sim = || Sim::new().fault_budget(0).like_loom(true).preemption_bound(2);
+    let naive = prove(sim().reduction(false), &program).unwrap();
+    assert!(prove(sim(), &program).unwrap().is_superset(&naive));
 }
 
 #[test]
@@ -155,7 +177,7 @@ fn finds_what_a_long_enumeration_finds() {
 #[test]
 #[ignore = "soak"]
 fn finds_what_a_long_enumeration_finds_within_a_preemption_bound() {
-    agrees_within_a_bound(500, 5_000);
+    agrees_within_a_bound(750, 5_000);
 }
 
 #[test]
